@@ -8,9 +8,9 @@ from typing import Any
 
 import flatout
 from benchmarks.measuring import Result
-from flatout.experiments.sensitivity import Effort, varying_inputs
-from flatout.experiments.swings import SWING, Sensitivity
-from flatout.experiments.trials import Simulator
+from flatout.experiments.advise.sensitivity import SWING, Sensitivity
+from flatout.experiments.advise.sensitivity_search import Effort, varying_inputs
+from flatout.experiments.runs.trials import Simulator
 from flatout.log.claims import Says
 
 _TARGET = "85% within {hours}h"

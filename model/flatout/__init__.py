@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from flatout.engines.running import run, runtime
 from flatout.engines.runtime import SimulationRuntime
 from flatout.errors import InputError
-from flatout.experiments.replicating import replicate
-from flatout.experiments.replications import Replications
+from flatout.experiments.runs.replications import Replications
+from flatout.experiments.runs.replicator import replicate
 from flatout.log.log import Log
 from flatout.log.reading import open_log
 from flatout.log.writing import save_log
@@ -21,13 +21,13 @@ __version__ = "0.1.0"
 
 # These load on first use, so that the page and `flatout run` start without them.
 _HOMES = {
-    "experiments.advising": ("Advice", "advise"),
-    "experiments.comparing": ("Comparison", "compare"),
-    "experiments.sensitivity": ("sensitivity",),
-    "experiments.swings": ("Sensitivity",),
-    "experiments.staffing": ("Staffing",),
-    "experiments.sweeping": ("Sweep", "sweep"),
-    "experiments.theory": ("Theory", "theory"),
+    "experiments.advise.advice": ("Advice", "advise"),
+    "experiments.compare.comparison": ("Comparison", "compare"),
+    "experiments.advise.sensitivity_search": ("sensitivity",),
+    "experiments.advise.sensitivity": ("Sensitivity",),
+    "experiments.advise.staffing": ("Staffing",),
+    "experiments.sweep.sweep": ("Sweep", "sweep"),
+    "experiments.theory.theory": ("Theory", "theory"),
     "history.backtesting": ("Backtest", "backtest"),
     "history.fitting.fit": ("Fit", "fit"),
     "history.forecasting": ("Forecast", "forecast"),
@@ -38,13 +38,13 @@ _HOMES = {
 }
 
 if TYPE_CHECKING:
-    from flatout.experiments.advising import Advice, advise
-    from flatout.experiments.comparing import Comparison, compare
-    from flatout.experiments.sensitivity import sensitivity
-    from flatout.experiments.staffing import Staffing
-    from flatout.experiments.sweeping import Sweep, sweep
-    from flatout.experiments.swings import Sensitivity
-    from flatout.experiments.theory import Theory, theory
+    from flatout.experiments.advise.advice import Advice, advise
+    from flatout.experiments.advise.sensitivity import Sensitivity
+    from flatout.experiments.advise.sensitivity_search import sensitivity
+    from flatout.experiments.advise.staffing import Staffing
+    from flatout.experiments.compare.comparison import Comparison, compare
+    from flatout.experiments.sweep.sweep import Sweep, sweep
+    from flatout.experiments.theory.theory import Theory, theory
     from flatout.history.backtesting import Backtest, backtest
     from flatout.history.fitting.fit import Fit, fit
     from flatout.history.forecasting import Forecast, forecast

@@ -14,7 +14,7 @@ from flatout import limits
 from flatout.engines.runtime import DEFAULT_SEED, check_seed
 from flatout.errors import InputError, quoted
 from flatout.experiments.registry import FIELDS, LINK_KEYS
-from flatout.experiments.replicating import DEFAULT_RUNS
+from flatout.experiments.runs.replicator import DEFAULT_RUNS
 from flatout.spec.durations import Duration
 from flatout.spec.examples import DEFAULT, home_model
 from flatout.spec.loading import example_text, parse_model

@@ -66,7 +66,7 @@ def test_bad_options_exit_2_with_a_message(cli, options):
 
 
 ANNOUNCING_MAIN = """
-from flatout.experiments.replicating import Replicator
+from flatout.experiments.runs.replicator import Replicator
 from flatout_app.cli import main
 
 add = Replicator.add

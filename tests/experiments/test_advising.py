@@ -6,8 +6,8 @@ import pytest
 import flatout
 from flatout import limits
 from flatout.engines.batches import Batch, run_batch
+from flatout.experiments.runs.trials import Simulator
 from flatout.experiments.targets import Target
-from flatout.experiments.trials import Simulator
 from flatout.spec.durations import DAY, HOUR
 from flatout.spec.random_models import random_line
 

@@ -6,11 +6,11 @@ import msgspec
 import pytest
 
 import flatout
-from flatout.experiments.inputs import Unit, inputs_of, with_texts
-from flatout.experiments.intervals import estimate
-from flatout.experiments.overrides import held
+from flatout.experiments.levers.inputs import Unit, inputs_of, with_texts
+from flatout.experiments.levers.overrides import held
+from flatout.experiments.runs.intervals import estimate
+from flatout.experiments.runs.trials import Simulator
 from flatout.experiments.targets import Target, likely_targets
-from flatout.experiments.trials import Simulator
 from flatout.log.calendar import Calendar
 from flatout.log.claims import Says
 from flatout.log.header import Header

@@ -7,10 +7,10 @@ import pytest
 from scipy import stats
 
 import flatout
-from flatout.experiments.comparing import judge
-from flatout.experiments.differences import Finding, difference
-from flatout.experiments.options import Variant, split_option
-from flatout.experiments.trials import Simulator
+from flatout.experiments.compare.comparison import judge
+from flatout.experiments.compare.differences import Finding, difference
+from flatout.experiments.compare.options import Variant, split_option
+from flatout.experiments.runs.trials import Simulator
 
 STABLE = flatout.load("factory", ["review.servers=2", "code.servers=5", "horizon=4d"])
 THROUGHPUT, LEAD_TIME = "deploys_per_day", "lead_time_p85_hours"

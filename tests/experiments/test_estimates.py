@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from flatout.experiments.intervals import Estimate, estimate, t_quantile
-from flatout.experiments.replications import mser_5
+from flatout.experiments.runs.intervals import Estimate, estimate, t_quantile
+from flatout.experiments.runs.replications import mser_5
 
 
 @pytest.mark.parametrize("probability", [0.6, 0.975, 0.995, 0.9999])

@@ -5,10 +5,10 @@ from itertools import product
 import pytest
 
 import flatout
-from flatout.experiments.inputs import inputs_of, with_texts
-from flatout.experiments.moves import moves_of
+from flatout.experiments.levers.inputs import inputs_of, with_texts
+from flatout.experiments.levers.moves import moves_of
+from flatout.experiments.runs.trials import Simulator
 from flatout.experiments.targets import Target
-from flatout.experiments.trials import Simulator
 from flatout.spec.random_models import random_model
 
 OFFICE = "mon-fri 09:00-17:00"

@@ -112,7 +112,7 @@ def test_runs_that_would_not_fit_in_memory_are_refused_before_the_first():
 
 def test_summaries_give_way_to_metrics_without_changing_them(monkeypatch):
     whole = flatout.replicate("agent-flood", runs=7)
-    monkeypatch.setattr("flatout.experiments.replicating._MOST_RUNS_IN_A_BATCH", 2)
-    monkeypatch.setattr("flatout.experiments.replicating._MOST_SUMMARY_BYTES", 0)
+    monkeypatch.setattr("flatout.experiments.runs.replicator._MOST_RUNS_IN_A_BATCH", 2)
+    monkeypatch.setattr("flatout.experiments.runs.replicator._MOST_SUMMARY_BYTES", 0)
     in_parts = flatout.replicate("agent-flood", runs=7)
     assert (in_parts.to_data(), in_parts.headline) == (whole.to_data(), whole.headline)

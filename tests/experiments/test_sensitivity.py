@@ -3,13 +3,13 @@
 import pytest
 
 import flatout
-from flatout.experiments.comparing import judge
-from flatout.experiments.inputs import scaled, with_texts
-from flatout.experiments.moves import moves_of
-from flatout.experiments.options import Variant
+from flatout.experiments.advise.sensitivity_search import Effort, varying_inputs
+from flatout.experiments.compare.comparison import judge
+from flatout.experiments.compare.options import Variant
+from flatout.experiments.levers.inputs import scaled, with_texts
+from flatout.experiments.levers.moves import moves_of
 from flatout.experiments.registry import DEFAULT_TOLERANCE
-from flatout.experiments.sensitivity import Effort, varying_inputs
-from flatout.experiments.trials import Simulator
+from flatout.experiments.runs.trials import Simulator
 from flatout.log.claims import Says
 from flatout.spec.examples import example_paths
 from flatout.spec.random_models import random_model

@@ -1,9 +1,9 @@
 import pytest
 
 import flatout
-from flatout.experiments.axes import parse_axis
-from flatout.experiments.sweeping import Sweeper
-from flatout.experiments.trials import Simulator
+from flatout.experiments.runs.trials import Simulator
+from flatout.experiments.sweep.axes import parse_axis
+from flatout.experiments.sweep.sweep import Sweeper
 
 FACTORY = flatout.load()
 

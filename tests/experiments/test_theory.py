@@ -5,9 +5,9 @@ import pytest
 from scipy import stats
 
 import flatout
-from flatout.experiments.queueing import erlang_c, variability
-from flatout.experiments.theory import theory
-from flatout.experiments.waits import APPROXIMATE, EXACT
+from flatout.experiments.theory.formulas import erlang_c, variability
+from flatout.experiments.theory.theory import theory
+from flatout.experiments.theory.waits import APPROXIMATE, EXACT
 from flatout.spec.distributions import Time
 from flatout.spec.examples import example_paths
 from flatout.spec.random_models import random_model

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import flatout
-from flatout.experiments.moves import moves_of
+from flatout.experiments.levers.moves import moves_of
 from flatout.history.fitting.lengths import NEVER, Stays, lengths_of
 from flatout.history.fitting.shifts import hours_of
 from flatout.history.fitting.trace import starts

@@ -6,11 +6,11 @@ from xml.etree import ElementTree
 import pytest
 
 from flatout import load, replicate
-from flatout.experiments.advising import advise
-from flatout.experiments.comparing import compare
-from flatout.experiments.sensitivity import sensitivity
-from flatout.experiments.sweeping import sweep
-from flatout.experiments.theory import theory
+from flatout.experiments.advise.advice import advise
+from flatout.experiments.advise.sensitivity_search import sensitivity
+from flatout.experiments.compare.comparison import compare
+from flatout.experiments.sweep.sweep import sweep
+from flatout.experiments.theory.theory import theory
 from flatout.spec.examples import example_paths
 from flatout.spec.loading import parse_model
 from flatout_view.report import answer_html

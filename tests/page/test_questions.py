@@ -101,15 +101,15 @@ import sys
 from flatout_view.questions.widget import Questions
 from flatout_view.replay.player import Player
 def loaded():
-    names = ("questions.asking", "experiments.theory", "experiments.sweeping", "report")
+    names = ("questions.asking", "experiments.theory.theory", "experiments.sweep.sweep", "report")
     return [n for n in names if {f"flatout_view.{n}", f"flatout.{n}"} & set(sys.modules)]
 view = Questions(Player({}))
-print(loaded(), "flatout.experiments.trials" in sys.modules)
+print(loaded(), "flatout.experiments.runs.trials" in sys.modules)
 view.actions.do_ask("ask=theory")
 print(loaded())
 """
     printed = subprocess.check_output([sys.executable, "-c", code], text=True)
-    assert printed == "[] False\n['questions.asking', 'experiments.theory', 'report']\n"
+    assert printed == "[] False\n['questions.asking', 'experiments.theory.theory', 'report']\n"
 
 
 @pytest.mark.parametrize(

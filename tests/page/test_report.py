@@ -11,11 +11,11 @@ import pytest
 from typer.testing import CliRunner
 
 from flatout import InputError, load, run
-from flatout.experiments.advising import advise
-from flatout.experiments.comparing import compare
-from flatout.experiments.sensitivity import sensitivity
-from flatout.experiments.sweeping import sweep
-from flatout.experiments.theory import theory
+from flatout.experiments.advise.advice import advise
+from flatout.experiments.advise.sensitivity_search import sensitivity
+from flatout.experiments.compare.comparison import compare
+from flatout.experiments.sweep.sweep import sweep
+from flatout.experiments.theory.theory import theory
 from flatout.spec.loading import parse_model
 from flatout_app.cli import app
 from flatout_view.report import report_html
@@ -96,7 +96,7 @@ def test_a_report_of_nothing_is_refused():
 def test_it_needs_no_notebook_or_chart_library():
     code = (
         "import sys; sys.modules.update(dict.fromkeys(['marimo', 'anywidget', 'altair']));"
-        "from flatout.experiments.theory import theory;"
+        "from flatout.experiments.theory.theory import theory;"
         "from flatout_view.report import report_html;"
         "print(report_html([theory()], '')[:15])"
     )

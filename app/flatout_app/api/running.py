@@ -15,7 +15,7 @@ import flatout
 from flatout.engines.running import PUBLISHED, present_engines
 from flatout.engines.runtime import check_size, too_many_events
 from flatout.errors import InputError
-from flatout.experiments.overrides import texts_of, warned, warnings_of
+from flatout.experiments.levers.overrides import texts_of, warned, warnings_of
 from flatout.log.metrics import parse_warmup
 from flatout.log.writing import gzipped, log_chunks
 from flatout.spec.loading import example_text, parse_model

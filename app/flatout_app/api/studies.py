@@ -9,10 +9,10 @@ from typing import Any, NoReturn, TypeVar
 from flatout.engines.batches import Batch
 from flatout.engines.running import PUBLISHED, Progress, choose_engine
 from flatout.errors import InputError
-from flatout.experiments.overrides import texts_of, warned, warnings_of
+from flatout.experiments.levers.overrides import texts_of, warned, warnings_of
 from flatout.experiments.registry import STUDIES
-from flatout.experiments.replicating import Replicator
-from flatout.experiments.trials import Simulator
+from flatout.experiments.runs.replicator import Replicator
+from flatout.experiments.runs.trials import Simulator
 from flatout.log.metrics import parse_warmup
 from flatout.log.schema_1 import params_of
 from flatout.spec.durations import Duration

@@ -9,8 +9,8 @@ import typer
 import flatout
 from flatout.engines.runtime import DEFAULT_SEED
 from flatout.errors import harmless
-from flatout.experiments.intervals import parse_share
-from flatout.experiments.overrides import texts_of, warned, warnings_of
+from flatout.experiments.levers.overrides import texts_of, warned, warnings_of
+from flatout.experiments.runs.intervals import parse_share
 from flatout.files import is_same_file, write_atomically
 from flatout.spec.durations import HOUR, rounded
 from flatout.tables import csv_bytes

@@ -14,7 +14,7 @@ import typer
 import flatout
 from flatout.engines.running import Progress
 from flatout.errors import InputError, quoted
-from flatout.experiments.overrides import texts_of, warnings_of
+from flatout.experiments.levers.overrides import texts_of, warnings_of
 from flatout.experiments.registry import Request, Study
 from flatout.log.claims import Claim
 from flatout.scenario import Question, Scenario
@@ -59,7 +59,7 @@ class Invocation:
             yield pool, progress
 
     def answer(self, study: Study, request: Request) -> Any:
-        from flatout.experiments.trials import Simulator
+        from flatout.experiments.runs.trials import Simulator
 
         model, engine = self.model, self.chosen_engine
         with self.running(study.tab or study.name.capitalize()) as (pool, progress):

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from flatout import Log
 from flatout.engines.running import NO_KERNEL, SIMPY, Progress, choose_engine
 from flatout.errors import harmless
-from flatout.experiments.intervals import NO_FORECAST
-from flatout.experiments.overrides import warned
+from flatout.experiments.levers.overrides import warned
+from flatout.experiments.runs.intervals import NO_FORECAST
 from flatout.log.claims import Claim, worded
 from flatout.log.course import course_of
 from flatout.log.metric_table import describe, key_figures

@@ -10,10 +10,10 @@ import typer
 
 import flatout
 from flatout.engines.runtime import DEFAULT_SEED
-from flatout.experiments.intervals import NO_FORECAST, Estimate
-from flatout.experiments.overrides import warned
+from flatout.experiments.levers.overrides import warned
 from flatout.experiments.registry import STUDIES
-from flatout.experiments.replicating import runs_needed
+from flatout.experiments.runs.intervals import NO_FORECAST, Estimate
+from flatout.experiments.runs.replicator import runs_needed
 from flatout.files import is_same_file, write_atomically
 from flatout.log.metric_table import THROUGHPUT, Metric, key_figures
 from flatout.log.metrics import parse_warmup

@@ -11,7 +11,7 @@ import typer
 import flatout
 from flatout.engines.runtime import DEFAULT_SEED
 from flatout.errors import harmless
-from flatout.experiments.overrides import warned
+from flatout.experiments.levers.overrides import warned
 from flatout.experiments.registry import STUDIES, Field, Request, Study, Type
 from flatout.files import write_atomically
 from flatout.log.claims import worded
@@ -72,7 +72,7 @@ def _taking(fields: Iterable[Field], command: Callable[..., None]) -> Callable[.
 def _request(study: Study, given: dict[str, Any]) -> Request:
     request = study.request(given)
     if request.get("options"):
-        from flatout.experiments.options import self_contained
+        from flatout.experiments.compare.options import self_contained
 
         request["options"] = self_contained(request["options"])
     return request

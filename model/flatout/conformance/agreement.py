@@ -10,14 +10,14 @@ from flatout.conformance.paths import EnginePath, Fingerprint
 from flatout.engines.core_plan import RefusalError, beyond_the_core
 from flatout.engines.running import Progress
 from flatout.errors import InputError
-from flatout.log.diff import Difference, first_difference
+from flatout.log.diff import Divergence, first_difference
 
 
 @dataclass(frozen=True)
 class Mismatch:
     case: Case
     reason: str
-    difference: Difference | None = None
+    difference: Divergence | None = None
     """Where the logs part, if they do. The reference is on the left."""
 
 

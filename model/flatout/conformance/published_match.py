@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from flatout.conformance.corpus import FAILURE_CHANCES
 from flatout.engines.running import PUBLISHED, Progress
-from flatout.experiments.intervals import t_quantile
-from flatout.experiments.replicating import replicate
-from flatout.experiments.replications import Replications
+from flatout.experiments.runs.intervals import t_quantile
+from flatout.experiments.runs.replications import Replications
+from flatout.experiments.runs.replicator import replicate
 from flatout.spec.loading import load
 
 RUNS = 40

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from flatout.experiments.registry import Request
-from flatout.experiments.trials import Setup
+from flatout.experiments.runs.trials import Setup
 from flatout.frames import Tabular
 from flatout.log.claims import Claim, guess_claims, worded
 from flatout.log.metric_table import UNDEFINED, Metric

@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from flatout import limits
 from flatout.errors import InputError, quoted
-from flatout.experiments.intervals import parse_share
+from flatout.experiments.runs.intervals import parse_share
 from flatout.log.metric_table import THROUGHPUT
 from flatout.spec.model import Model
 
 if TYPE_CHECKING:
-    from flatout.experiments.trials import Simulator, Work
+    from flatout.experiments.runs.trials import Simulator, Work
 
 Request = dict[str, Any]
 """A value for each of a study's fields, of the field's type, under the field's name."""
@@ -208,7 +208,7 @@ STUDIES = {
         Study(
             "replicate",
             "",
-            "experiments.measuring:replicating",
+            "experiments.runs.study:replicating",
             "Run a model many times, and estimate each metric.",
             (_PRECISION, _METRIC),
             ({"runs": 1000},),
@@ -216,7 +216,7 @@ STUDIES = {
         Study(
             "advise",
             "Advise",
-            "experiments.advising:advising",
+            "experiments.advise.advice:advising",
             "Rank single changes by what they gain, or find the cheapest staffing for a target.",
             (_TARGET, _TOLERANCE),
             (_DEADLINE, {}),
@@ -225,7 +225,7 @@ STUDIES = {
         Study(
             "compare",
             "Compare",
-            "experiments.comparing:comparing",
+            "experiments.compare.comparison:comparing",
             "Run up to six options on the model's own seeds, and judge the differences.",
             (_OPTIONS, _TOLERANCE, _HOLD),
             ({"options": ["Hire: review.servers=2", "More agents: code.servers=6"]},),
@@ -233,7 +233,7 @@ STUDIES = {
         Study(
             "sweep",
             "Sweep",
-            "experiments.sweeping:sweeping",
+            "experiments.sweep.sweep:sweeping",
             "Run the model over the range of one or two settings, beside theory.",
             (_OVER, _METRIC, _HOLD),
             (
@@ -244,14 +244,14 @@ STUDIES = {
         Study(
             "theory",
             "Theory",
-            "experiments.measuring:theorising",
+            "experiments.theory.beside_runs:theorising",
             "Give each station's load, capacity and wait by queueing theory, beside simulation.",
             examples=({"model": "flaky-ci"},),
         ),
         Study(
             "sensitivity",
             "How sure",
-            "experiments.sensitivity:varying_inputs",
+            "experiments.advise.sensitivity_search:varying_inputs",
             "Move each time and chance by 25% either way, and find where the advice flips.",
             (_TARGET, _TOLERANCE),
             ({}, _DEADLINE),
@@ -259,7 +259,7 @@ STUDIES = {
         Study(
             "forecast",
             "",
-            "experiments.forecasting:forecasting",
+            "experiments.forecast.from_runs:forecasting",
             "Forecast how many tickets will be done by a date, or when so many will be.",
             (
                 Field("by", Type.TEXT, "By", "How many by this date, or in this time.", "WHEN"),

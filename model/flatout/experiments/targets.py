@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from flatout.errors import InputError, quoted
-from flatout.experiments.intervals import estimate
-from flatout.experiments.replicating import Replicator
-from flatout.experiments.trials import Setup, Simulator, Trial, Work
+from flatout.experiments.runs.intervals import estimate
+from flatout.experiments.runs.replicator import Replicator
+from flatout.experiments.runs.trials import Setup, Simulator, Trial, Work
 from flatout.log.metric_table import ON_TIME, THROUGHPUT
 from flatout.spec.durations import DAY, Duration
 from flatout.spec.model import Model

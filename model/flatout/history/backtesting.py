@@ -15,8 +15,8 @@ from flatout import limits
 from flatout.engines.running import Progress, run
 from flatout.engines.runtime import DEFAULT_SEED
 from flatout.errors import InputError, quoted
-from flatout.experiments.replicating import check_runs
-from flatout.experiments.trials import Simulator, Work
+from flatout.experiments.runs.replicator import check_runs
+from flatout.experiments.runs.trials import Simulator, Work
 from flatout.frames import Tabular
 from flatout.history.fitting.draft import DRIFTING
 from flatout.history.fitting.fit import Fit, Fitter, People, possible_model

@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 
 from flatout.errors import InputError, quoted
-from flatout.experiments.forecasts import span_words
+from flatout.experiments.forecast.result import span_words
 from flatout.frames import Tabular
-from flatout.history.weekly import FEWEST_WEEKS, MEASURES, Difference, differences
+from flatout.history.weekly import FEWEST_WEEKS, MEASURES, BeforeAndAfter, differences
 from flatout.log.calendar import Calendar, When
 from flatout.log.claims import listed
 from flatout.log.course import course_of
@@ -95,7 +95,7 @@ class Split(Tabular):
     after: Period
     within_us: int
     """Lead times are of the tickets that deploy within this long, on both sides alike."""
-    differences: dict[str, Difference]
+    differences: dict[str, BeforeAndAfter]
     notes: tuple[str, ...]
 
     @property

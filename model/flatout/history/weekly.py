@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from flatout.experiments.intervals import t_quantile
+from flatout.experiments.runs.intervals import t_quantile
 from flatout.log.metric_table import LEAD_TIME, ON_TIME, THROUGHPUT
 from flatout.log.tickets import Tickets
 from flatout.spec.durations import HOUR, WEEK
@@ -37,7 +37,7 @@ _SHORTEST_HOURS = 1 / 60
 
 
 @dataclass(frozen=True)
-class Difference:
+class BeforeAndAfter:
     before: float | None
     after: float | None
     ci95: tuple[float, float] | None
@@ -67,14 +67,14 @@ class _Measured:
 
 def differences(
     tickets: Tickets, at_us: int, weeks_before: int, weeks_after: int, within_us: int, filling: int
-) -> dict[str, Difference]:
+) -> dict[str, BeforeAndAfter]:
     """All but the lead times leave out the first `filling` weeks."""
     edges_us = at_us + WEEK * np.arange(-weeks_before, weeks_after + 1, dtype=np.int64)
     earlier, later = edges_us[: weeks_before + 1], edges_us[weeks_before:]
     before = _flow(tickets, earlier[filling:]) | _lead_times(tickets, earlier, within_us)
     after = _flow(tickets, later) | _lead_times(tickets, later, within_us)
 
-    def compared(name: str, chance: float) -> Difference:
+    def compared(name: str, chance: float) -> BeforeAndAfter:
         return _difference(name, before.get(name), after.get(name), chance)
 
     found = {name: compared(name, chance) for name, chance in MEASURES.items()}
@@ -165,15 +165,15 @@ def _lead_times(
 
 def _difference(
     name: str, before: _Measured | None, after: _Measured | None, chance: float
-) -> Difference:
+) -> BeforeAndAfter:
     """`chance` is that of a false alarm."""
     values = [float(side.value) if side else None for side in (before, after)]
     if not (before and after) or any(
         len(side.surprises) < FEWEST_WEEKS or not len(side.resampled) for side in (before, after)
     ):
-        return Difference(values[0], values[1], None)
+        return BeforeAndAfter(values[0], values[1], None)
     carried = _carried_over(before.surprises, after.surprises)
-    found = Difference(values[0], values[1], _interval(name, before, after, chance, carried))
+    found = BeforeAndAfter(values[0], values[1], _interval(name, before, after, chance, carried))
     if found.is_detectable or carried < _DRIFTING:
         return found
     low, high = _interval(name, before, after, chance, carried=0)

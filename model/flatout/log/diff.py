@@ -13,7 +13,7 @@ Event = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Difference:
+class Divergence:
     event: int
     """How many events the logs share."""
     before: list[Event]
@@ -25,7 +25,7 @@ class Difference:
     """What differs between the headers, which is often the cause."""
 
 
-def first_difference(left: Log, right: Log, context: int = 3) -> Difference | None:
+def first_difference(left: Log, right: Log, context: int = 3) -> Divergence | None:
     """None exactly when the two have one hash."""
     if left.hash == right.hash:
         return None
@@ -43,7 +43,7 @@ def first_difference(left: Log, right: Log, context: int = 3) -> Difference | No
         return [event_data(log, position) for position in positions.tolist()]
 
     headers = [_flat(header_data(log.header), "") for log in (left, right)]
-    return Difference(
+    return Divergence(
         event=at,
         before=events(left, left_order[max(at - context, 0) : at]),
         left=events(left, left_order[at : at + 1 + context]),

@@ -13,7 +13,7 @@ from flatout.log.fold import State
 from flatout.log.metrics import Metrics, metrics_of_run, parse_warmup
 from flatout.log.summary import summarise
 from flatout.log.tickets import Folded
-from flatout.log.tidy import Table, tidy_table
+from flatout.log.tidy import TidyTable, tidy_table
 from flatout.log.verdict import has_durations, headline
 from flatout.spec.reader import located
 
@@ -33,7 +33,7 @@ class Log(Folded):
 
     def table(
         self, name: str, until: When | float | None = None, *, points: int | None = None
-    ) -> Table:
+    ) -> TidyTable:
         """The "queues", "deploys", "visits" or "tickets" as they stood at `until`, for a chart.
 
         `until` is as for `state`. `points` thins it to that many rows, or moments of each queue.

@@ -21,16 +21,16 @@ Block = dict[str, Sequence[object]]
 """Some consecutive rows, by column."""
 
 
-class Table(NamedTuple):
+class Records(NamedTuple):
     columns: list[str]
     rows: Iterable[Sequence[object]]
 
 
-def event_table(log: Folded) -> Table:
+def event_table(log: Folded) -> Records:
     return _table(_event_block(log, part) for part in parts(len(log)))
 
 
-def ticket_table(log: Folded) -> Table:
+def ticket_table(log: Folded) -> Records:
     by_ticket = np.argsort(log.id, kind="stable")
     firsts = np.concatenate([[0], np.cumsum(np.bincount(log.id)[1:])]).astype(np.intp)
     return _table(
@@ -57,7 +57,7 @@ def ends_us(log: Folded, events: NDArray[np.integer[Any]]) -> NDArray[np.int64]:
     return np.where(following < len(log), moved_us, log.header.horizon_us)
 
 
-def _table(blocks: Iterator[Block]) -> Table:
+def _table(blocks: Iterator[Block]) -> Records:
     first = next(blocks)
 
     def rows() -> Iterator[Sequence[object]]:
@@ -65,7 +65,7 @@ def _table(blocks: Iterator[Block]) -> Table:
         for block in blocks:
             yield from zip(*block.values(), strict=True)
 
-    return Table(list(first), rows())
+    return Records(list(first), rows())
 
 
 def _event_block(log: Folded, part: slice) -> Block:

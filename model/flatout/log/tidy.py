@@ -19,7 +19,7 @@ from flatout.spec.durations import HOUR, MINUTE
 _DOOR = "(the door)"
 
 
-class Table(dict[str, list[Row]], Tabular):
+class TidyTable(dict[str, list[Row]], Tabular):
     """Rows, in the form that Altair takes as it is. `rows()` gives them, and `to_frame()` too."""
 
     columns: Sequence[str] | None = None
@@ -32,7 +32,7 @@ class Table(dict[str, list[Row]], Tabular):
         return self["values"]
 
 
-def tidy_table(log: Folded, name: str, until_us: int, points: int | None) -> Table:
+def tidy_table(log: Folded, name: str, until_us: int, points: int | None) -> TidyTable:
     if not isinstance(name, str) or name not in _TABLES:
         raise InputError(f"{quoted(name)} is no table; {suggestion(name, _TABLES)}")
     if points is not None and not (isinstance(points, int | np.integer) and points >= 2):
@@ -44,12 +44,14 @@ def tidy_table(log: Folded, name: str, until_us: int, points: int | None) -> Tab
         log = Folded(header, *(column[:count] for column in log.columns.values()))
     found = _TABLES[name](log, min(until_us, log.header.horizon_us), points)
     cells = () if is_before_all else found.rows
-    table = Table(values=[dict(zip(found.columns, map(_plain, row), strict=True)) for row in cells])
+    table = TidyTable(
+        values=[dict(zip(found.columns, map(_plain, row), strict=True)) for row in cells]
+    )
     table.columns = found.columns
     return table
 
 
-def _queues(log: Folded, until_us: int, points: int | None) -> rows.Table:
+def _queues(log: Folded, until_us: int, points: int | None) -> rows.Records:
     places = {name: (waiting_at(at), busy_at(at)) for at, name in enumerate(log.header.stations)}
     door = {_DOOR: (DOOR,)} if (log.type == EventType.HOLD).any() else {}
     blocks = []
@@ -62,10 +64,10 @@ def _queues(log: Folded, until_us: int, points: int | None) -> rows.Table:
         counts = {"waiting": waiting, "busy": busy[0] if busy else [0] * len(t_us)}
         moments = rows.time_columns(log.header, "time", t_us.tolist())
         blocks.append(_rows_of({**moments, "station": [name] * len(t_us), **counts}))
-    return rows.Table(blocks[0].columns, (row for block in blocks for row in block.rows))
+    return rows.Records(blocks[0].columns, (row for block in blocks for row in block.rows))
 
 
-def _deploys(log: Folded, until_us: int, points: int | None) -> rows.Table:
+def _deploys(log: Folded, until_us: int, points: int | None) -> rows.Records:
     deploys = np.flatnonzero(log.type == EventType.DEPLOY)
     kept = _spread(len(deploys), points)
     t_us, arrived_us = log.t_us[deploys[kept]], log.t_us[log.fold.origin[deploys[kept]]]
@@ -79,7 +81,7 @@ def _deploys(log: Folded, until_us: int, points: int | None) -> rows.Table:
     )
 
 
-def _visits(log: Folded, until_us: int, points: int | None) -> rows.Table:
+def _visits(log: Folded, until_us: int, points: int | None) -> rows.Records:
     """What has yet to happen is None, as is a start that a history does not know."""
     fold, last = log.fold, len(log) - 1
     is_waiting = (log.station >= 0) & (fold.place == waiting_at(log.station.astype(np.int16)))
@@ -106,25 +108,25 @@ def _visits(log: Folded, until_us: int, points: int | None) -> rows.Table:
     )
 
 
-def _tickets(log: Folded, until_us: int, points: int | None) -> rows.Table:
+def _tickets(log: Folded, until_us: int, points: int | None) -> rows.Records:
     table, kept = rows.ticket_table(log), set(_spread(len(log.fold.arrivals), points).tolist())
     chosen = (row for index, row in enumerate(table.rows) if index in kept)
-    return rows.Table(table.columns, chosen)
+    return rows.Records(table.columns, chosen)
 
 
 def _spread(count: int, points: int | None) -> NDArray[np.int64]:
     return np.linspace(0, count - 1, min(count, points or count)).round().astype(np.int64)
 
 
-def _rows_of(columns: Mapping[str, Sequence[Any]]) -> rows.Table:
-    return rows.Table(list(columns), zip(*columns.values(), strict=True))
+def _rows_of(columns: Mapping[str, Sequence[Any]]) -> rows.Records:
+    return rows.Records(list(columns), zip(*columns.values(), strict=True))
 
 
 def _plain(cell: object) -> object:
     return cell.isoformat() if isinstance(cell, datetime) else cell
 
 
-_TABLES: dict[str, Callable[[Folded, int, int | None], rows.Table]] = {
+_TABLES: dict[str, Callable[[Folded, int, int | None], rows.Records]] = {
     "queues": _queues,
     "deploys": _deploys,
     "visits": _visits,

@@ -12,7 +12,7 @@ from flatout import InputError, Log, Model
 from flatout.engines import core_plan
 from flatout.engines.running import PUBLISHED
 from flatout.engines.runtime import check_size, ordered_log
-from flatout.experiments.replicating import DEFAULT_RUNS
+from flatout.experiments.runs.replicator import DEFAULT_RUNS
 from flatout.log.events import RECORD
 from flatout.log.header import Header
 from flatout.log.reading import parse_log

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from flatout import InputError, Log, limits
-from flatout.experiments.forecasting import forecasting
-from flatout.experiments.forecasts import Forecast
+from flatout.experiments.forecast.from_runs import forecasting
+from flatout.experiments.forecast.result import Forecast
 from flatout.experiments.registry import STUDIES
-from flatout.experiments.trials import Simulator
+from flatout.experiments.runs.trials import Simulator
 from flatout.history.forecasting.from_history import end_of, forecast_history
 from flatout.history.periods import split
 from flatout.log.calendar import Calendar

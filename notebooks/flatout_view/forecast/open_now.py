@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from flatout import Log
-from flatout.experiments.forecasts import Forecast, OpenTicket
+from flatout.experiments.forecast.result import Forecast, OpenTicket
 from flatout.spec.durations import HOUR, rounded
 from flatout_view.report.markup import actions, card, paragraph, tag
 from flatout_view.report.plot import dot, level, plot

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from flatout import InputError, Log, limits
 from flatout.errors import quoted
-from flatout.experiments.trials import Simulator, Work
+from flatout.experiments.runs.trials import Simulator, Work
 from flatout.history.backtesting import Backtester
 from flatout.history.fitting.fit import Fit, Fitter, People, asking_of
 from flatout.history.fitting.what_if import NoHeadCountError, WhatIf

@@ -7,9 +7,9 @@ from typing import Any, Literal
 from flatout import InputError, Model, limits
 from flatout.errors import quoted, suggestion
 from flatout.experiments.answers import Answer
-from flatout.experiments.overrides import held, overridden, warnings_of
+from flatout.experiments.levers.overrides import held, overridden, warnings_of
 from flatout.experiments.registry import STUDIES, Study
-from flatout.experiments.trials import Simulator
+from flatout.experiments.runs.trials import Simulator
 from flatout.scenario import Question, Scenario, pairs_of, read_question
 from flatout_view.bridge import Reply
 from flatout_view.bridge.runner import PAINT, Steps

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from flatout import InputError, Model, Replications, limits
 from flatout.engines.batches import run_batch
-from flatout.experiments.replicating import DEFAULT_RUNS, Replicator
+from flatout.experiments.runs.replicator import DEFAULT_RUNS, Replicator
 from flatout.log.course import SAMPLED_DEPLOYED, SAMPLED_DOOR, SAMPLED_QUEUES
 from flatout.spec.durations import HOUR
 from flatout_view.replay.charts.series import DOOR_STATION

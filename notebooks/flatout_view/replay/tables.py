@@ -7,7 +7,7 @@ import marimo as mo
 import numpy as np
 
 from flatout import Log, Replications
-from flatout.experiments.intervals import NO_FORECAST
+from flatout.experiments.runs.intervals import NO_FORECAST
 from flatout.log.course import course_of
 from flatout.log.events import EventType
 from flatout.log.fold import DOOR, busy_at, waiting_at

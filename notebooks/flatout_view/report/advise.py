@@ -1,9 +1,9 @@
 """Advice: the single changes, ranked by what they gain, and the WIP limit."""
 
-from flatout.experiments.advising import Advice, Suggestion, gain_name, start_note
+from flatout.experiments.advise.advice import Advice, Suggestion, gain_name, start_note
+from flatout.experiments.advise.staffing import Staffing
+from flatout.experiments.advise.wip_limit import WipAdvice
 from flatout.experiments.answers import OF_THE_MEAN, interval
-from flatout.experiments.staffing import Staffing
-from flatout.experiments.wip import WipAdvice
 from flatout.log.metric_table import COST, describe
 from flatout_view.report.compare import interval_legend, tolerated, tone_of
 from flatout_view.report.markup import (

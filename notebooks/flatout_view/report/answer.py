@@ -6,9 +6,9 @@ from importlib.resources import files
 
 from flatout import Replications
 from flatout.experiments.answers import Answer
-from flatout.experiments.intervals import NO_FORECAST
-from flatout.experiments.measuring import TheoryBesideRuns
-from flatout.experiments.theory import Theory
+from flatout.experiments.runs.intervals import NO_FORECAST
+from flatout.experiments.theory.beside_runs import TheoryBesideRuns
+from flatout.experiments.theory.theory import Theory
 from flatout.log.claims import Claim, worded
 from flatout_view.report.markup import paragraph, table
 

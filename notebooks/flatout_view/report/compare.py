@@ -3,9 +3,9 @@
 from html import escape
 
 from flatout.experiments.answers import OF_THE_MEAN, interval
-from flatout.experiments.comparing import Comparison
-from flatout.experiments.differences import Finding
-from flatout.experiments.judging import Option
+from flatout.experiments.compare.comparison import Comparison
+from flatout.experiments.compare.differences import Finding
+from flatout.experiments.compare.judging import Option
 from flatout.log.metric_table import COST, describe
 from flatout_view.report.markup import card, option_buttons, paragraph, tag
 from flatout_view.report.scales import Scale

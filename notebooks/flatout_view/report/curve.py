@@ -3,8 +3,8 @@
 from itertools import groupby, pairwise
 
 from flatout.experiments.answers import OF_THE_MEAN
-from flatout.experiments.axes import Axis
-from flatout.experiments.sweeping import Point, Sweep
+from flatout.experiments.sweep.axes import Axis
+from flatout.experiments.sweep.sweep import Point, Sweep
 from flatout.log.metric_table import describe
 from flatout_view.report.markup import card, shortened
 from flatout_view.report.plot import MOST_TAB_STOPS, Spot, area, dot, label, line, plot, stretched

@@ -8,8 +8,8 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from flatout.experiments.axes import Axis
-from flatout.experiments.sweeping import Point, Sweep
+from flatout.experiments.sweep.axes import Axis
+from flatout.experiments.sweep.sweep import Point, Sweep
 from flatout.log.metric_table import Better, describe
 from flatout_view.report.markup import card, shortened
 from flatout_view.report.plot import button_attributes, label, plot, stretched

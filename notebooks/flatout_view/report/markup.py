@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from html import escape
 
 from flatout.experiments.answers import OF_THE_MEAN, interval
-from flatout.experiments.intervals import Estimate
+from flatout.experiments.runs.intervals import Estimate
 from flatout.log.metric_table import describe
 
 

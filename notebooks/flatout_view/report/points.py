@@ -5,8 +5,8 @@ from functools import lru_cache
 from html import escape
 from itertools import product
 
-from flatout.experiments.axes import Axis
-from flatout.experiments.sweeping import Point, Sweep
+from flatout.experiments.sweep.axes import Axis
+from flatout.experiments.sweep.sweep import Point, Sweep
 from flatout.log.metric_table import LEAD_TIME, describe
 from flatout.spec.durations import HOUR
 from flatout_view.report.markup import load_button, with_interval

@@ -10,7 +10,7 @@ from html import escape
 
 from flatout import InputError, Model, Replications, __version__, load, run
 from flatout.experiments.answers import Answer
-from flatout.experiments.overrides import warned
+from flatout.experiments.levers.overrides import warned
 from flatout.experiments.registry import STUDIES
 from flatout.log.claims import Claim
 from flatout.spec.durations import Duration

@@ -2,7 +2,7 @@
 
 from html import escape
 
-from flatout.experiments.swings import SWING, Flip, Sensitivity, Swing
+from flatout.experiments.advise.sensitivity import SWING, Flip, Sensitivity, Swing
 from flatout.log.metric_table import describe
 from flatout_view.report.markup import actions, card, load_button, paragraph, tag, with_interval
 from flatout_view.report.scales import Scale

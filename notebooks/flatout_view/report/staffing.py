@@ -1,6 +1,6 @@
 """A staffing search: what each staffing costs, against what it achieves."""
 
-from flatout.experiments.staffing import AS_MODELLED, Staffing, Team
+from flatout.experiments.advise.staffing import AS_MODELLED, Staffing, Team
 from flatout.log.metric_table import COST, LEAD_TIME, describe
 from flatout_view.report.markup import actions, capital, card, load_button
 from flatout_view.report.plot import MOST_TAB_STOPS, dot, label, level, plot

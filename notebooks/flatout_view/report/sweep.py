@@ -1,6 +1,6 @@
 """A sweep: a curve for one setting, and a heat map for two."""
 
-from flatout.experiments.sweeping import Sweep
+from flatout.experiments.sweep.sweep import Sweep
 from flatout_view.report.curve import curve_html
 from flatout_view.report.heat_map import heat_map_html
 from flatout_view.report.markup import paragraph

@@ -1,9 +1,9 @@
 """Queueing theory: each station's load, and its wait beside the simulated one."""
 
-from flatout.experiments.intervals import Estimate
-from flatout.experiments.measuring import TheoryBesideRuns, bottleneck_name, method_of
-from flatout.experiments.theory import StationTheory, Theory
-from flatout.experiments.waits import EXACT, FULL
+from flatout.experiments.runs.intervals import Estimate
+from flatout.experiments.theory.beside_runs import TheoryBesideRuns, bottleneck_name, method_of
+from flatout.experiments.theory.theory import StationTheory, Theory
+from flatout.experiments.theory.waits import EXACT, FULL
 from flatout.log.metric_table import THROUGHPUT, UNDEFINED, describe
 from flatout_view.report.markup import card, paragraph, with_interval
 from flatout_view.report.scales import Scale

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 if sys.orig_argv[-1] == "jobs":
-    from flatout.experiments.replicating import Replicator
+    from flatout.experiments.runs.replicator import Replicator
 
     add, gate = Replicator.add, Path(os.environ["FLATOUT_TEST_GATE"])
 

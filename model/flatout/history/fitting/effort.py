@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from flatout.experiments.trials import Work
+from flatout.experiments.runs.trials import Work
 from flatout.history.fitting.lengths import Lengths, lognormal, normal_quantiles
 from flatout.history.fitting.trace import Trace, starts
 from flatout.history.fitting.visits import Integers, Numbers

@@ -12,7 +12,7 @@ from flatout import limits
 from flatout.engines.running import Progress
 from flatout.engines.runtime import DEFAULT_SEED
 from flatout.errors import InputError, quoted, suggestion
-from flatout.experiments.trials import Simulator, Work
+from flatout.experiments.runs.trials import Simulator, Work
 from flatout.frames import Tabular
 from flatout.history.fitting import demand
 from flatout.history.fitting.assembly import Assembly

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from flatout.experiments.trials import Work
+from flatout.experiments.runs.trials import Work
 from flatout.history.fitting.abandonment import Abandonment, Remains
 from flatout.history.fitting.draft import Basis, Value, significant
 from flatout.history.fitting.drift import doubt_of_demand, doubt_of_pace

@@ -8,9 +8,9 @@ from typing import Any
 import msgspec
 
 from flatout.errors import InputError
-from flatout.experiments.comparing import Comparison, comparing
-from flatout.experiments.options import read_options
-from flatout.experiments.trials import Simulator, Work
+from flatout.experiments.compare.comparison import Comparison, comparing
+from flatout.experiments.compare.options import read_options
+from flatout.experiments.runs.trials import Simulator, Work
 from flatout.frames import Tabular
 from flatout.history.fitting.stages import Effort
 from flatout.log.metric_table import LEAD_TIME, THROUGHPUT, describe

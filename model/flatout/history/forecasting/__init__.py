@@ -7,9 +7,9 @@ from pathlib import Path
 from flatout.engines.running import Progress
 from flatout.engines.runtime import DEFAULT_SEED
 from flatout.errors import InputError
-from flatout.experiments.forecasting import forecasting
-from flatout.experiments.forecasts import Forecast
-from flatout.experiments.trials import Simulator
+from flatout.experiments.forecast.from_runs import forecasting
+from flatout.experiments.forecast.result import Forecast
+from flatout.experiments.runs.trials import Simulator
 from flatout.files import read_bytes
 from flatout.history.forecasting.from_history import forecast_history
 from flatout.log.calendar import When

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from flatout.errors import InputError
-from flatout.experiments.forecasts import (
+from flatout.experiments.forecast.result import (
     FURTHEST_US,
     Ask,
     Forecast,

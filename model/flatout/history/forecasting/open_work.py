@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from flatout.experiments.forecasts import OpenTicket
+from flatout.experiments.forecast.result import OpenTicket
 from flatout.history.forecasting.pace import Pace
 from flatout.history.forecasting.weeks import Numbers
 from flatout.log.fold import DEPLOYED, DOOR, DROPPED

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from flatout.experiments.forecasts import FURTHEST_US, LEVELS
+from flatout.experiments.forecast.result import FURTHEST_US, LEVELS
 from flatout.history.forecasting.hazards import HALF_LIFE_DAYS, Hazards
 from flatout.history.forecasting.weeks import TYPICAL_AGES, Lives, Numbers, Weeks, faded
 from flatout.history.forecasting.working_days import WorkingDays

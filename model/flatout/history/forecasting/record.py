@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from flatout.experiments.forecasts import LEVELS, Cut, Record
+from flatout.experiments.forecast.result import LEVELS, Cut, Record
 from flatout.history.forecasting.pace import FEWEST_DONE, SETTLED_DAYS, Pace
 from flatout.spec.durations import DAY
 

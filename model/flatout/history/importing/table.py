@@ -88,7 +88,7 @@ class Numbering(dict[str, int]):
 
 
 @dataclass
-class Table:
+class FileTable:
     file: str
     headers: list[str]
     columns: list[Column]

@@ -17,7 +17,7 @@ from flatout.history.importing.files.grid import (
     known_headers,
     table_from,
 )
-from flatout.history.importing.table import Table
+from flatout.history.importing.table import FileTable
 
 _SEPARATORS = ",;\t|"
 _RARE_SEPARATORS = " :~^\x1f"
@@ -29,7 +29,7 @@ _MOST_SEPARATORS_IN_A_LINE = 5_000_000  # far over the limit, since a quoted tex
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
-def delimited_table(file: str, text: str) -> Table:
+def delimited_table(file: str, text: str) -> FileTable:
     lines = max(text.count("\n"), text.count("\r"))
     if lines > limits.IMPORT_LINES:
         raise InputError(

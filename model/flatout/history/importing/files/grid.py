@@ -14,8 +14,8 @@ from flatout.history.importing.table import (
     APART,
     BLOCK_ROWS,
     Column,
+    FileTable,
     Integers,
-    Table,
     distinct,
     printable,
 )
@@ -50,7 +50,7 @@ def header_among(top: list[Row]) -> Row:
     return max(top, key=likeness)
 
 
-def table_from(file: str, rows: Iterator[Row]) -> Table:
+def table_from(file: str, rows: Iterator[Row]) -> FileTable:
     rows = filled(rows)
     top = list(islice(rows, TOP_ROWS))
     if not top:
@@ -58,7 +58,7 @@ def table_from(file: str, rows: Iterator[Row]) -> Table:
     at, header = header_among(top)
     if len(header) > limits.IMPORT_COLUMNS:
         raise InputError(TOO_WIDE)
-    table = Table(file, [], [Column() for _ in header], np.zeros(0, np.int64))
+    table = FileTable(file, [], [Column() for _ in header], np.zeros(0, np.int64))
     if titles := [number for number, _ in top if number < at]:
         table.ignored["it is above the header"] = titles
     records = _records(table, at, header, chain((row for row in top if row[0] > at), rows))
@@ -93,7 +93,7 @@ def _block(records: Iterator[Row]) -> tuple[Integers, list[str]] | None:
     return np.array(numbers, np.int64), list(map(APART.join, zip(*batches, strict=True)))
 
 
-def _records(table: Table, last: int, header: list[str], rows: Iterator[Row]) -> Iterator[Row]:
+def _records(table: FileTable, last: int, header: list[str], rows: Iterator[Row]) -> Iterator[Row]:
     """Each as wide as the header, which is row `last`. A gap in the numbers is empty rows."""
     width, padding, join = len(header), 0, "".join
     repeat = join(header).strip()

@@ -14,7 +14,7 @@ from flatout.errors import InputError, quoted
 from flatout.history.importing.files.grid import known_headers, table_from
 from flatout.history.importing.files.json_lists import FEW_VALUES, NO_RECORDS, Record, records_in
 from flatout.history.importing.formats import GH_PR_LIST
-from flatout.history.importing.table import APART, Column, Table, distinct, printable
+from flatout.history.importing.table import APART, Column, FileTable, distinct, printable
 
 _BETWEEN_DOCUMENTS = re.compile(r"(?:[\s,]|//.*)*+")
 _NO_VALUES = ("nan", "NaT", "<NA>")
@@ -24,7 +24,7 @@ def is_json(text: str) -> bool:
     return re.match(r'(?:\s|//.*)*+(\{\s*("|\}|$)|\[\s*([\[\]{]|$))', text) is not None
 
 
-def json_table(file: str, text: str, chosen: str | None) -> Table:
+def json_table(file: str, text: str, chosen: str | None) -> FileTable:
     # Counted first, since an empty record takes 20 times the room of its text.
     if text.count("{") + text.count("[") > FEW_VALUES + len(text) // 8:
         raise InputError("its JSON is nearly all brackets, so it is no export")
@@ -36,7 +36,7 @@ def json_table(file: str, text: str, chosen: str | None) -> Table:
 
 def documents_table(
     file: str, documents: list[Any], chosen: str | None, size: int = limits.IMPORT_BYTES
-) -> Table:
+) -> FileTable:
     for document in documents:  # a later page may be where the rate limit struck
         _refuse_others(document)
     if rows := _rows(documents):
@@ -56,7 +56,7 @@ def documents_table(
     return table
 
 
-def table_of_records(file: str, records: list[Record], size: int) -> Table:
+def table_of_records(file: str, records: list[Record], size: int) -> FileTable:
     """`size` is that of their source, which the table may not dwarf."""
     keys = list(dict.fromkeys(key for record in records for key in record))
     most_cells = min(100 * size, FEW_VALUES + 5 * size)
@@ -66,7 +66,7 @@ def table_of_records(file: str, records: list[Record], size: int) -> Table:
     parents = {key.partition(".")[0] for key in keys if "." in key}
     keys = [key for key in keys if key not in parents or any(each.get(key) for each in records)]
     columns = [Column.of([_cell(record.get(key)) for record in records]) for key in keys]
-    return Table(file, distinct(map(printable, keys)), columns, np.arange(1, len(records) + 1))
+    return FileTable(file, distinct(map(printable, keys)), columns, np.arange(1, len(records) + 1))
 
 
 def _rows(documents: list[Any]) -> list[list[Any]] | None:

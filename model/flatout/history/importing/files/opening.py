@@ -17,7 +17,7 @@ from flatout.history.importing.files.unpacking import Allowance, content_of, is_
 from flatout.history.importing.files.workbook import WORKBOOK, workbook_table
 from flatout.history.importing.files.xes import is_xes, xes_table
 from flatout.history.importing.questions import MissingLibraryError
-from flatout.history.importing.table import APART, Table, printable
+from flatout.history.importing.table import APART, FileTable, printable
 from flatout.spec.reader import located
 
 _OTHER_FILES = {
@@ -39,7 +39,7 @@ class Opener:
     worksheet: str | None
     encoding: str | None
 
-    def table(self, source: object) -> Table:
+    def table(self, source: object) -> FileTable:
         if not is_file(source):
             return memory_table(source, self.worksheet)
         name = printable(name_of(source))
@@ -51,7 +51,7 @@ class Opener:
             with located(name):
                 raise
 
-    def _file_table(self, name: str, content: bytes) -> Table:
+    def _file_table(self, name: str, content: bytes) -> FileTable:
         if not content.startswith(b"PK\x03\x04"):
             self.allowance.spend(len(content))
             return self._text_table(name, content)
@@ -62,7 +62,7 @@ class Opener:
         except _DAMAGE:
             raise InputError("the workbook or zip is cut short or damaged; save it again") from None
 
-    def _archived_table(self, name: str, content: bytes) -> Table:
+    def _archived_table(self, name: str, content: bytes) -> FileTable:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             members = archive.infolist()
             # zipfile stops at a member's stated size, but only these methods unpack bit by bit.
@@ -79,7 +79,7 @@ class Opener:
                 )
             return self._text_table(name, b"\n".join(map(archive.read, files)))
 
-    def _text_table(self, name: str, content: bytes) -> Table:
+    def _text_table(self, name: str, content: bytes) -> FileTable:
         if content.startswith(GZIP):
             raise InputError("this is gzip data where text should be; unpack it first")
         for mark, what in _OTHER_FILES.items():
@@ -104,7 +104,7 @@ class Opener:
             )
         return table
 
-    def _parsed(self, name: str, text: str) -> Table:
+    def _parsed(self, name: str, text: str) -> FileTable:
         if is_xes(text):
             return xes_table(name, text)
         if re.match(r"(?i)\s*<(\?xml|!doctype|html|table|rss)", text):

@@ -14,7 +14,7 @@ from flatout.errors import InputError, quoted, suggestion
 from flatout.history.importing.files.grid import TOP_ROWS, Row, filled, known_headers, table_from
 from flatout.history.importing.files.unpacking import Allowance
 from flatout.history.importing.questions import library
-from flatout.history.importing.table import Table
+from flatout.history.importing.table import FileTable
 
 WORKBOOK = "xl/workbook.xml"
 _MOST_ROWS = 2**20
@@ -23,7 +23,9 @@ _DECLARATIONS = ["<!DOCTYPE".encode(code) for code in ("utf-8", "utf-16-le")]
 _ZEROS = re.compile("0{2,30}")
 
 
-def workbook_table(file: str, content: bytes, allowance: Allowance, worksheet: str | None) -> Table:
+def workbook_table(
+    file: str, content: bytes, allowance: Allowance, worksheet: str | None
+) -> FileTable:
     """Raises ValueError if it is damaged."""
     _check_parts(content)
     openpyxl = library("openpyxl")
@@ -41,7 +43,9 @@ def workbook_table(file: str, content: bytes, allowance: Allowance, worksheet: s
         raise ValueError(file) from error
 
 
-def _table(file: str, sheets: dict[str, Any], allowance: Allowance, chosen: str | None) -> Table:
+def _table(
+    file: str, sheets: dict[str, Any], allowance: Allowance, chosen: str | None
+) -> FileTable:
     def promise(name: str) -> tuple[bool, bool, int]:
         """Prefers a sheet of tickets to a cover or a summary."""
         top = list(islice(filled(_rows(sheets[name], allowance)), TOP_ROWS))

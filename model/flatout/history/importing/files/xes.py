@@ -6,7 +6,7 @@ from xml.parsers import expat
 from flatout.errors import InputError
 from flatout.history.importing.files.json_lists import FEW_VALUES
 from flatout.history.importing.files.json_records import table_of_records
-from flatout.history.importing.table import Table
+from flatout.history.importing.table import FileTable
 
 _DEEPEST = 100
 
@@ -17,7 +17,7 @@ def is_xes(text: str) -> bool:
     )
 
 
-def xes_table(file: str, text: str) -> Table:
+def xes_table(file: str, text: str) -> FileTable:
     events: list[dict[str, str]] = []
     trace: dict[str, str] = {}
     path: list[str] = []

@@ -24,7 +24,7 @@ from flatout.history.importing.recognising import by_values, headers
 from flatout.history.importing.recognising.refusals import missing_fields
 from flatout.history.importing.recognising.survey import Line, Survey, holds_dates
 from flatout.history.importing.result import Mapping
-from flatout.history.importing.table import BLANKS, Column, Table, keyword
+from flatout.history.importing.table import BLANKS, Column, FileTable, keyword
 
 Choices = AnyMapping[str, str | Sequence[str] | None]
 """The user's header for each role; None or "" leaves a role empty."""
@@ -296,7 +296,7 @@ def _name_other_dates(survey: Survey, mapping: Mapping, line: Line) -> None:
         )
 
 
-def _found(table: Table, role: str, value: str | Sequence[str] | None) -> str | list[str]:
+def _found(table: FileTable, role: str, value: str | Sequence[str] | None) -> str | list[str]:
     if not value:
         return ""
     if role == "stages":
@@ -310,7 +310,7 @@ def _found(table: Table, role: str, value: str | Sequence[str] | None) -> str | 
     return _header(table, role, value)
 
 
-def _header(table: Table, role: str, name: str) -> str:
+def _header(table: FileTable, role: str, name: str) -> str:
     matches = [header for header in table.headers if plain(header) == plain(name)]
     if name in table.headers or matches:
         return name if name in table.headers else matches[0]

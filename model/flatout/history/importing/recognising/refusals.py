@@ -9,12 +9,12 @@ from flatout.history.importing.formats import PULLS, STAGES, Format
 from flatout.history.importing.questions import MissingFieldsError
 from flatout.history.importing.recognising.survey import Line, Survey
 from flatout.history.importing.result import Mapping
-from flatout.history.importing.table import Column, Table
+from flatout.history.importing.table import Column, FileTable
 
 _YEAR = re.compile(r"(?<!\d)20\d\d(?!\d)")
 
 
-def _date_like(table: Table) -> str | None:
+def _date_like(table: FileTable) -> str | None:
     """A cell with a year and another number, in a spelling that is not known."""
     cells = [cell for column in table.columns[1:100] for cell in islice(column, 5)]
     dated = [c for c in cells if len(c) < 60 and _YEAR.search(c) and len(re.findall(r"\d+", c)) > 1]

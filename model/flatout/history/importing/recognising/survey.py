@@ -15,7 +15,7 @@ from flatout.history.importing.recognising.statuses import DONE, OPEN, status_ou
 from flatout.history.importing.recognising.tools import JIRA_COLUMNS, tool_of
 from flatout.history.importing.recognising.words import words_of
 from flatout.history.importing.result import Mapping
-from flatout.history.importing.table import BLANKS, Column, Integers, Mask, Table
+from flatout.history.importing.table import BLANKS, Column, FileTable, Integers, Mask
 from flatout.spec.durations import WEEK
 
 _SAMPLE = 200
@@ -47,7 +47,7 @@ def holds_dates(column: Column, *, serials: bool = False) -> bool:
 class Survey:
     """The evidence comes from the table's first 16,000 rows or so."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: FileTable) -> None:
         self.table = table
         self.tool = tool_of(table.headers)
         self.columns = dict(zip(table.headers, table.columns, strict=True))

@@ -8,14 +8,14 @@ from flatout.history.importing.dates.stamps import MISSING
 from flatout.history.importing.formats import STATED_ZONE, Format
 from flatout.history.importing.recognising.tools import tool_of
 from flatout.history.importing.result import Action, Mapping, Note, Source, Status
-from flatout.history.importing.table import Column, Integers, Mask, Table
+from flatout.history.importing.table import Column, FileTable, Integers, Mask
 
 BACKWARDS = "it finishes before it starts"
 
 
 class Sheet:
     def __init__(
-        self, layout: Format, parts: list[tuple[Table, Mapping]], chosen: list[str]
+        self, layout: Format, parts: list[tuple[FileTable, Mapping]], chosen: list[str]
     ) -> None:
         self.chosen = chosen
         """The roles whose columns the user chose."""

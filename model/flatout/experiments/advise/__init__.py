@@ -1,0 +1,1 @@
+"""Which change helps most, which staffing meets a target, and how sure is that?"""

@@ -1,0 +1,334 @@
+"""Which single change helps most; or, given a target, which staffing meets it."""
+
+import math
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import Any, overload
+
+from flatout.engines.running import Progress
+from flatout.engines.runtime import DEFAULT_SEED
+from flatout.errors import InputError
+from flatout.experiments.advise.ranking import ranking, undecided
+from flatout.experiments.advise.staffing import Staffing
+from flatout.experiments.advise.staffing_search import StaffingSearch
+from flatout.experiments.advise.wip_limit import WipAdvice, WipSearch
+from flatout.experiments.answers import OF_THE_MEAN, Answer, Provenance, Table, interval
+from flatout.experiments.compare.comparison import PAIRED, Comparison
+from flatout.experiments.compare.differences import Finding, check_tolerance
+from flatout.experiments.compare.judging import Option
+from flatout.experiments.levers.moves import Move, moves_of
+from flatout.experiments.registry import DEFAULT_TOLERANCE, Offer
+from flatout.experiments.runs.trials import Setup, Simulator, Work
+from flatout.experiments.targets import Target, likely_targets
+from flatout.log.claims import Claim, Says, listed
+from flatout.log.metric_table import COST, LEAD_TIME, THROUGHPUT, Better, describe
+from flatout.spec.examples import DEFAULT
+from flatout.spec.loading import ModelSource, load
+from flatout.spec.model import Model
+from flatout.spec.traffic import demand_per_us, final_era, traffic
+
+DEFAULT_RUNS = 100
+_FIRST_RUNS = 25
+
+
+@dataclass(frozen=True, eq=False)
+class Suggestion:
+    move: Move
+    option: Option
+    goal: str
+
+    @property
+    def gain(self) -> float:
+        """More shipped a day, or hours of p85 lead time less."""
+        return self.option.judged[self.goal].gain
+
+    @property
+    def is_worth_it(self) -> bool:
+        return self.option.helps(self.goal)
+
+    @property
+    def _is_slight(self) -> bool:
+        """A gain that is proven, and whose interval alone reaches past the tolerance."""
+        found = self.option.judged[self.goal]
+        is_small = self.gain < found.tolerance * abs(found.baseline or 0)
+        return self.is_worth_it and is_small and not self.option.has_a_catch
+
+    @property
+    def is_useless(self) -> bool:
+        """Shown to be so, which a difference that is merely undetectable is not."""
+        finding = self.option.judged[self.goal].finding
+        return finding in (Finding.TOO_SMALL, Finding.WORSE) and not self._rests_on_a_guess
+
+    @property
+    def _rests_on_a_guess(self) -> bool:
+        return any(
+            s.guessed and s.name in self.move.stations for s in self.option.setup.model.stations
+        )
+
+    @property
+    def extra_cost(self) -> float | None:
+        """Over the horizon. None where the model does not price the change, and 0 if it is free."""
+        if not self.move.is_priced:
+            return None
+        cost = self.option.judged[COST]
+        return cost.mean if cost.is_detectable and (cost.mean or 0) > 0 else 0.0
+
+    @property
+    def gain_per_cost(self) -> float | None:
+        """For each 1,000 of extra cost, if the change is worth it."""
+        return 1000 * self.gain / self.extra_cost if self.extra_cost and self.is_worth_it else None
+
+    @property
+    def judgement(self) -> str:
+        if self._is_slight:
+            return f"helps, but by under {100 * self.option.judged[self.goal].tolerance:g}%"
+        if self.is_worth_it:
+            catch = "more defects" if self.option.raises_defects else "a catch"
+            return "worth it" + f", with {catch}" * self.option.has_a_catch
+        if self._rests_on_a_guess:
+            return "unproven: the data cannot tell"
+        finding = self.option.judged[self.goal].finding
+        if self.option.cuts_defects and finding in (Finding.TOO_SMALL, Finding.UNDETECTABLE):
+            return f"fewer defects, but no clear gain in {describe(self.goal).label}"
+        if finding is Finding.BETTER:
+            return f"not worth it: {self.option.finding(self.goal)}"
+        return f"{'not worth it' if self.is_useless else 'unproven'}: {finding}"
+
+    @property
+    def gain_ci95(self) -> tuple[float, float] | None:
+        ends = self.option.judged[self.goal].ci95
+        return ends if ends is None or describe(self.goal).better > 0 else (-ends[1], -ends[0])
+
+    def row(self) -> dict[str, Any]:
+        low, high = self.gain_ci95 or (None, None)
+        return {
+            "change": self.move.label,
+            "metric": self.goal,
+            "gain": self.gain,
+            "ci95_low": low,
+            "ci95_high": high,
+            "extra_cost": self.extra_cost,
+            "gain_per_1000_cost": self.gain_per_cost,
+            "worth_it": self.is_worth_it,
+            "judgement": self.judgement,
+            "catch": self.option.catch or None,
+        }
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Advice(Answer):
+    comparison: Comparison
+    changes: tuple[Suggestion, ...]
+    """By what they gain, those without a catch first."""
+    wip: WipAdvice | None
+
+    @property
+    def setup(self) -> Setup:
+        return self.comparison.setup
+
+    @property
+    def best(self) -> Suggestion | None:
+        return self.changes[0] if self.changes[0].is_worth_it else None
+
+    @property
+    def by_cost(self) -> list[Suggestion]:
+        """Those that are worth it and priced, by gain per cost; the free ones first."""
+        priced = [s for s in self.changes if s.is_worth_it and s.extra_cost is not None]
+        return sorted(priced, key=lambda each: -(each.gain_per_cost or math.inf))
+
+    @property
+    def _catches(self) -> list[str]:
+        """A sentence for each catch in the changes that are worth it."""
+        labels: dict[str, list[str]] = {}
+        for each in self.changes:
+            if each.is_worth_it and each.move.catch:
+                labels.setdefault(each.move.catch, []).append(each.move.label)
+        return [f"The catch in {listed(names, 'or')}: {why}." for why, names in labels.items()]
+
+    def claims(self) -> list[Claim]:
+        if (best := self.best) is None:
+            return [self._nothing_helps()]
+        claims = self.comparison._winner("The best single change is {}")
+        if self.by_cost and self.by_cost[0] is not best and not self.by_cost[0]._is_slight:
+            thrifty = self.by_cost[0].move.label
+            claims.append(Claim(f"Of the priced changes, {thrifty} gains most for its cost."))
+        useless = [s.move for s in self.changes if s.move.hires and s.is_useless][:3]
+        if useless:
+            hires = listed([move.hires for move in useless], "or")
+            if all(move.hires.startswith("servers ") for move in useless):
+                hires = hires.replace(" servers ", " ")
+            labels = tuple(move.label for move in useless)
+            claims.append(Claim(f"More {hires} are not worth it.", Says.USELESS, labels))
+        return claims
+
+    def _nothing_helps(self) -> Claim:
+        goal = self.comparison.goal
+        label = describe(goal).label
+        findings = {each.option.judged[goal].finding for each in self.changes}
+        if not self.comparison.baseline.mean(THROUGHPUT):
+            text = "No ticket deploys before the horizon, and no single change clearly mends that."
+            return Claim(text, Says.UNPROVEN)
+        if findings & {Finding.UNDETECTABLE, Finding.UNDEFINED}:
+            return Claim(
+                f"No single change makes a detectable difference to {label} that matters, "
+                f"in {self.setup.runs:,} runs; more runs may find one.",
+                Says.UNPROVEN,
+            )
+        tried = f"None of the {len(self.changes)} single changes tried"
+        if Finding.BETTER in findings:
+            return Claim(f"{tried} improves {label} without hiding work.", Says.NOTHING_HELPS)
+        is_short = _short_stations(self.setup.model) > 1
+        several = " More than one station is short, so set a target." * is_short
+        return Claim(f"{tried} improves {label} enough to matter.{several}", Says.NOTHING_HELPS)
+
+    def tables(self) -> list[Table]:
+        goal, cost = describe(self.comparison.goal), describe(COST)
+        gains = [each.gain for each in self.changes]
+        rates = [each.gain_per_cost for each in self.changes]
+        is_priced = any(each.extra_cost is not None for each in self.changes)
+
+        def cells(change: Suggestion) -> list[str]:
+            is_known = change.option.judged[goal.name].mean is not None
+            # A change that is not worth it has only noise to divide by its cost.
+            rate = goal.text(change.gain_per_cost, rates) if change.extra_cost else "no extra cost"
+            is_rated = change.is_worth_it and change.extra_cost is not None
+            return [
+                change.move.label,
+                goal.signed(change.gain if is_known else None, gains),
+                interval(goal, change.gain_ci95, gains, is_change=True),
+                *[cost.text(change.extra_cost), rate * is_rated] * is_priced,
+                change.judgement,
+            ]
+
+        unit = "" if goal.is_time else f", {goal.axis(0)[0]}"
+        heads = ["Change", gain_name(goal.name) + unit, OF_THE_MEAN]
+        heads += [f"Extra cost over {self.setup.measured}", "Gain per 1,000"] * is_priced
+        rows = [cells(each) for each in self.changes]
+        return [Table("The changes", [*heads, "Judgement"], rows, {len(heads)})]
+
+    def notes(self) -> list[str]:
+        wip = self.wip.verdict if self.wip else ""
+        return list(filter(None, [start_note(self.setup.model), *self._catches, wip]))
+
+    def provenance(self) -> Provenance:
+        tolerance = self.comparison.tolerance
+        method = PAIRED.format(100 * tolerance)
+        method += f" A change that is plainly no help after {_FIRST_RUNS} runs gets no more."
+        variants = self.comparison.provenance().variants
+        question = "Which single change helps most?"
+        return Provenance("advise", {"tolerance": tolerance}, question, method, variants)
+
+    def to_data(self) -> dict[str, Any]:
+        """As `flatout advise --json` prints it."""
+        metrics = list(dict.fromkeys([THROUGHPUT, LEAD_TIME, COST, *self.changes[0].option.judged]))
+        return self._common_data() | {
+            "tolerance": self.comparison.tolerance,
+            "goal": self.comparison.goal,
+            "baseline": self.comparison.baseline.to_data(metrics),
+            "changes": [each.row() | each.option.to_data(metrics) for each in self.changes],
+            "by_cost": [each.move.label for each in self.by_cost],
+            "wip_limit": self.wip and self.wip.to_data(),
+        }
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [each.row() for each in self.changes]
+
+
+@overload
+def advise(
+    model: ModelSource = ...,
+    target: None = None,
+    *,
+    runs: int | None = ...,
+    seed: int = ...,
+    engine: str | None = ...,
+    warmup: str = ...,
+    tolerance: float = ...,
+    executor: Executor | None = ...,
+    progress: Progress | None = ...,
+) -> Advice: ...
+@overload
+def advise(model: ModelSource, target: str, **options: Any) -> Staffing: ...
+@overload
+def advise(*, target: str, **options: Any) -> Staffing: ...
+def advise(  # type: ignore[misc]
+    model: ModelSource = DEFAULT,
+    target: str | None = None,
+    *,
+    runs: int | None = None,
+    seed: int = DEFAULT_SEED,
+    engine: str | None = None,
+    warmup: str = "0",
+    tolerance: float = DEFAULT_TOLERANCE,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> Advice | Staffing:
+    """Ranks the single changes by what they gain, and finds the smallest harmless WIP limit.
+
+    With a `target`, such as "85% within 1d" or "55 deploys a day", it finds instead the cheapest
+    staffing that meets it, and confirms that on fresh seeds.
+    """
+    simulator = Simulator(seed=seed, engine=engine, warmup=warmup, executor=executor)
+    return simulator.finish(
+        advising(simulator, load(model), target, runs=runs, tolerance=tolerance), progress
+    )
+
+
+def advising(
+    simulator: Simulator,
+    model: Model,
+    target: str | None = None,
+    *,
+    runs: int | None = None,
+    tolerance: float = DEFAULT_TOLERANCE,
+) -> Work[Advice | Staffing]:
+    setup = simulator.setup(model, runs, DEFAULT_RUNS)
+    check_tolerance(tolerance)
+    if target is not None:
+        return (yield from StaffingSearch(simulator, setup, Target.parse(target)).work())
+    wip_search, moves = WipSearch(simulator, setup), changes_to_try(model)
+    simulator.expect(setup.runs * (1 + len(moves)) * 2 // 3)
+    found = yield from ranking(
+        simulator,
+        setup,
+        tolerance,
+        moves.values(),
+        undecided,
+        first_runs=_FIRST_RUNS,
+        enough_runs=setup.runs,
+    )
+    changes = tuple(Suggestion(moves[each.name], each, found.goal) for each in found.ranked)
+    if not changes:
+        raise InputError("every change makes the model too large to run; give a shorter horizon")
+    return Advice(found, changes, (yield from wip_search.work(found.baseline)))
+
+
+def changes_to_try(model: Model) -> dict[str, Move]:
+    """By label."""
+    moves = {move.label: move for move in moves_of(model)}
+    if not moves:
+        raise InputError("the model has nothing to change: no station has a limit or takes time")
+    return moves
+
+
+def start_note(model: Model) -> str:
+    count = sum(model.initial.values())
+    start = f"These runs start with the model's {count:,} open ticket{'s' * (count > 1)}"
+    return f"{start}, so they tell of the time to come." if count else ""
+
+
+def gain_name(goal: str) -> str:
+    metric = describe(goal)
+    return (
+        f"Gain in {metric.label}" if metric.better is Better.HIGHER else f"{metric.heading} saved"
+    )
+
+
+def offers(model: Model) -> dict[str, Offer]:
+    return {"target": Offer({text: text for text in likely_targets(model)})}
+
+
+def _short_stations(model: Model) -> int:
+    last = final_era(model)
+    demand = demand_per_us(last)
+    return sum(capacity <= demand < math.inf for *_, capacity in traffic(last).limits)

@@ -1,0 +1,1 @@
+"""What do many runs of a model come to?"""

@@ -1,0 +1,1 @@
+"""What happens over a range of a setting?"""

@@ -1,0 +1,1 @@
+"""What does queueing theory say?"""
