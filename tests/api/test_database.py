@@ -42,6 +42,15 @@ def test_a_database_of_any_version_is_served_and_its_queued_job_finished(app, da
     assert list(database.parent.glob("*.damaged-*")) == []
 
 
+def test_a_released_answer_of_each_kind_is_served_as_it_was_stored(app, database):
+    execute(database, VERSION_1.with_name("jobs-2-studies.sql").read_text())
+    stored = rows(database, "SELECT id, artifact FROM documents")
+    client = app(keep_seconds=1e12)
+    assert len(stored) == 6
+    for job, text in stored:
+        assert artifact(client, {"url": f"/api/jobs/{job}"}).text == text
+
+
 def test_a_result_is_reused_only_by_the_runtime_that_made_it(database):
     old, new = {"flatout": "1"}, {"flatout": "2"}
 

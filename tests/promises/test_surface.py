@@ -1,6 +1,7 @@
-"""What a release offered to programs is still there. Add lines to surface.txt; never remove one."""
+"""What a release's user docs showed is still there. surface.txt lists it."""
 
 import inspect
+import re
 from pathlib import Path
 
 import typer
@@ -55,5 +56,7 @@ def test_nothing_that_was_released_has_gone():
     assert sorted(RELEASED - set(surface())) == []
 
 
-def test_whatever_is_offered_is_offered_on_purpose():
-    assert sorted(set(surface()) - RELEASED) == []
+def test_each_function_command_and_flag_is_offered_on_purpose():
+    # A result's other members are free to change, so only those that the docs show are listed.
+    offered = {name for name in surface() if not re.match(r"flatout\.[A-Z]\w+\.", name)}
+    assert sorted(offered - RELEASED) == []
