@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 import flatout
-from flatout.errors import harmless
+from flatout.errors import InputError, harmless, quoted
+from flatout.log.calendar import Calendar
 from flatout.log.check import check as check_log
 from flatout.log.diff import Event, first_difference
 from flatout.log.fold import State
@@ -99,12 +100,10 @@ def state(
 
 
 def _state(log: flatout.Log, at: str) -> State:
-    if history := log.header.history:
-        from flatout.history.importing.moments import time_in  # only an imported log pays for it
-
-        with located("at"):
-            if (t_us := time_in(history, at)) is not None:
-                return log.fold.state(t_us)
+    calendar = Calendar.of(log.header)
+    with located("at"):
+        if calendar.time_of(at) < 0:
+            raise InputError(f"{quoted(at)} is before the log begins, on {calendar.words(0)}")
     return log.state(at)
 
 

@@ -3,7 +3,6 @@
 import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import date
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -26,10 +25,12 @@ from flatout.log.claims import listed
 from flatout.log.log import Log
 from flatout.log.metric_table import LEAD_TIME, describe
 from flatout.log.tickets import Tickets
+from flatout.spec.dates import parse_date
 from flatout.spec.durations import DAY, HOUR, WEEK, Duration, rounded
 from flatout.spec.portable_math import normal_quantile
 from flatout.spec.reader import located
 from flatout.spec.streams import Stream, stream_key
+from flatout.spec.typed_dates import is_date
 
 VERSION = 1
 DEFAULT_RUNS = 60
@@ -286,16 +287,12 @@ def _two_thirds(tickets: Tickets, end_us: int) -> tuple[int, int]:
 
 
 def _monday(log: Log, text: str) -> int:
-    history = log.header.history
-    if "-" in text[1:]:
-        if not (history and history.dated):
-            raise InputError("this log's times have no dates; give a duration, such as 8w")
-        try:
-            t_us = (date.fromisoformat(text.strip()) - history.epoch.date()).days * DAY
-        except ValueError:
-            raise InputError(f"{quoted(text)} is not a date; write it as 2026-03-02") from None
+    if not is_date(text):
+        t_us: int = Duration.parse(text)
+    elif first_day := date_at(log, 0):
+        t_us = (parse_date(text) - first_day).days * DAY
     else:
-        t_us = Duration.parse(text)
+        raise InputError("this log's times have no dates; give a duration, such as 8w")
     if not 0 < t_us < log.header.horizon_us:
         ends = (_named(log, each) for each in (0, log.header.horizon_us))
         raise InputError(f"{quoted(text)} is outside the history, {' to '.join(ends)}")

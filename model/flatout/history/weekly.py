@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from flatout.experiments.runs.intervals import t_quantile
 from flatout.log.metric_table import LEAD_TIME, ON_TIME, THROUGHPUT
+from flatout.log.survival import at_risk, ended_one_way
 from flatout.log.tickets import Tickets
 from flatout.spec.durations import HOUR, WEEK
 
@@ -139,14 +140,13 @@ def _lead_times(
         np.bincount(cells.astype(np.intp), chosen, shape[0] * shape[1]).reshape(shape)
         for chosen in (is_done, is_dropped, None)
     )
-    at_risk = np.cumsum(ended[:, ::-1], axis=1)[:, ::-1]
+    risk = at_risk(ended)
 
     weights = _weights(shape[0])
-    exposed = np.maximum(weights @ at_risk, 1)
-    finishing, leaving = weights @ done / exposed, weights @ (done + dropped) / exposed
-    still_open = np.cumprod(np.hstack([np.ones((len(weights), 1)), 1 - leaving[:, :-1]]), axis=1)
-    done_by = np.cumsum(still_open * finishing, axis=1)[:, :-1]
-    surprises = np.cumsum(done - at_risk * finishing[0], axis=1)
+    exposed = np.maximum(weights @ risk, 1)
+    finished = weights @ done
+    done_by = ended_one_way(finished, finished + weights @ dropped, exposed)[:, :-1]
+    surprises = np.cumsum(done - risk * (finished[0] / exposed[0]), axis=1)
 
     share = np.minimum(done_by[:, -1], 1)  # a sum can pass it by rounding
     found = {ON_TIME: _Measured(share[0], share[1:], surprises[:, -1], (2 / len(arrived_us)) ** 2)}

@@ -1,6 +1,5 @@
 """Between a log's times and the dates or durations that people type and read."""
 
-import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Self
@@ -8,12 +7,12 @@ from typing import Self
 from flatout.errors import InputError, quoted
 from flatout.log.header import Header
 from flatout.spec.durations import DAY, LONGEST, Duration
+from flatout.spec.typed_dates import is_date, read_date
 
 When = str | date
 """A date, a date with a time, or a duration such as "4w"."""
 
 _MICROSECOND = timedelta(microseconds=1)
-_LOOKS_LIKE_A_DATE = re.compile(r"\d[-/]\d|\d\.\d+\.\d|\d{4}$|^[a-zA-Z]{3}")
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class Calendar:
         """A duration counts from `since_us`. A date is its start or, with `whole_day`, its end."""
         if not is_date(when):
             return since_us + Duration.parse(when)
-        moment = parse_date(when)
+        moment = read_date(when)
         if self.origin is None:
             raise InputError("there are no dates here; give a duration, such as 4w")
         if abs(moment.year - self.origin.year) * 365 * DAY > 2 * LONGEST:
@@ -77,20 +76,3 @@ class Calendar:
         """For a sentence: "31 March 2027", or "day 14"."""
         moment = self.moment(t_us - is_end)
         return f"{moment.day} {moment:%B %Y}" if moment else f"day {round(t_us / DAY, 2):g}"
-
-
-def is_date(when: When) -> bool:
-    """Whether it is meant as one, rightly written or not."""
-    return isinstance(when, date) or bool(_LOOKS_LIKE_A_DATE.search(str(when).strip()))
-
-
-def parse_date(when: When) -> date:
-    if isinstance(when, date):
-        return when
-    text = str(when).strip()
-    try:
-        return date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text)
-    except ValueError:
-        raise InputError(
-            f"{quoted(when)} is not valid; give a date as 2027-03-31, or a duration such as 4w"
-        ) from None

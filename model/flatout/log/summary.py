@@ -13,6 +13,7 @@ from flatout.log.columns import Columns
 from flatout.log.events import EventType
 from flatout.log.fold import DEPLOYED, DOOR, DROPPED, Fold, busy_at, waiting_at
 from flatout.log.header import Header, Roster
+from flatout.log.survival import at_risk, surviving
 from flatout.log.tickets import Tickets
 
 PERCENTILES = (50, 85)
@@ -129,8 +130,8 @@ def _survival(finished_us: Times, open_us: Times) -> list[float]:
     """Kaplan-Meier: the ages by which each percentile has deployed, counting open tickets."""
     finished_us = np.sort(finished_us)
     still_open = len(open_us) - np.searchsorted(np.sort(open_us), finished_us)
-    at_risk = np.arange(len(finished_us), 0, -1) + still_open
-    undeployed = np.cumprod((at_risk - 1) / at_risk)
+    each = np.ones(len(finished_us), dtype=np.int64)
+    undeployed = surviving(each, at_risk(each) + still_open)
     # The margin keeps a product that is exactly a half on paper from missing it by rounding.
     reached = (np.flatnonzero(undeployed <= (100 - p) / 100 + 1e-9) for p in PERCENTILES)
     return [float(finished_us[found[0]]) if len(found) else np.nan for found in reached]

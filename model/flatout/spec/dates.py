@@ -7,19 +7,17 @@ from typing import Self
 
 from flatout.errors import InputError, quoted
 from flatout.spec.durations import DAY, LONGEST, Duration
+from flatout.spec.typed_dates import is_date, read_date
 
-_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
-_MOMENT = re.compile(rf"{_DATE.pattern}([ T][0-9]{{2}}:[0-9]{{2}}(:[0-9]{{2}}(\.[0-9]{{1,6}})?)?)?")
-_MEANT_AS_DATE = re.compile(r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]")
 _MICROSECOND = timedelta(microseconds=1)
-_LAST_YEAR = 9900  # leaves room in the calendar for the longest duration
 
 
 def parse_date(value: object) -> date:
-    text = str(value).strip() if isinstance(value, str | date) else ""
-    if not _DATE.fullmatch(text):
-        raise InputError(f"{quoted(value)} is not a date; write it as 2027-01-04")
-    return _on_the_calendar(text).date()
+    """A whole day."""
+    day = read_date(value)
+    if isinstance(day, datetime):
+        raise InputError(f"{quoted(str(value))} is not a date; write it as {day:%Y-%m-%d}")
+    return day
 
 
 def date_at(start: date, t_us: int) -> datetime:
@@ -37,14 +35,17 @@ class Moment(Duration):
         """A date has no length until `counted_from` gives it one."""
         if isinstance(value, Duration):
             return value if isinstance(value, cls) else cls(value)
-        text = str(value).strip() if isinstance(value, str | date) else ""
-        if not _MEANT_AS_DATE.match(text):
+        if not is_date(value):
             return super().parse(value)
-        if not _MOMENT.fullmatch(text):
+        when = read_date(value)
+        if not isinstance(when, datetime):
+            when = datetime.combine(when, time())
+        if when.tzinfo:
             raise InputError(
-                f"{quoted(text)} is not a date; write it as 2027-01-04 or 2027-01-04 15:00"
+                f"{quoted(str(value))} has a zone, and a model's clock has none; "
+                "write it as 2027-01-04 or 2027-01-04 15:00"
             )
-        return cls._dated(0, _on_the_calendar(text))
+        return cls._dated(0, when)
 
     def counted_from(self, start: date | None) -> Self:
         if self.when is None:
@@ -116,13 +117,3 @@ def _range(item: object) -> tuple[date, date]:
     if last < first:
         raise InputError(f"{quoted(item)} ends before it starts; check its years")
     return first, last
-
-
-def _on_the_calendar(text: str) -> datetime:
-    try:
-        when = datetime.fromisoformat(text)
-    except ValueError:
-        when = datetime.max
-    if when.year > _LAST_YEAR:
-        raise InputError(f"{quoted(text)} is not on the calendar; write year-month-day")
-    return when

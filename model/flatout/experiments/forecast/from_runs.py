@@ -21,7 +21,7 @@ from flatout.experiments.forecast.result import (
     fan_times,
 )
 from flatout.experiments.runs.trials import Setup, Simulator, Work
-from flatout.log.calendar import Calendar, When, is_date, parse_date
+from flatout.log.calendar import Calendar, When
 from flatout.log.claims import guess_claims
 from flatout.log.events import EventType
 from flatout.log.header import Header
@@ -31,6 +31,7 @@ from flatout.spec.loading import load
 from flatout.spec.model import Model
 from flatout.spec.reader import located
 from flatout.spec.traffic import expected_events
+from flatout.spec.typed_dates import is_date, read_date
 
 DEFAULT_RUNS = 200
 _FEWEST_RUNS = 19  # fewer cannot hold a 5% quantile
@@ -136,7 +137,7 @@ def forecasting(
 
 def _placed(model: Model, now: When | None) -> tuple[Model, Calendar, int]:
     if now and is_date(now) and not model.start:
-        model = load(model, {"start": f"{parse_date(now):%Y-%m-%d}"})
+        model = load(model, {"start": f"{read_date(now):%Y-%m-%d}"})
     calendar = Calendar.of(Header("", None, model))
     now_us = 0 if now is None else calendar.time_of(now)
     if not 0 <= now_us < FURTHEST_US:

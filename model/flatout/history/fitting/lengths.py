@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from flatout.history.fitting.visits import Flags, Integers, Numbers
+from flatout.log.survival import at_risk, surviving
 from flatout.spec.distributions import Shape, Time
 from flatout.spec.durations import DAY, FOR_EVER, HOUR, LONGEST, MINUTE, SECOND
 from flatout.spec.portable_math import normal_quantile
@@ -100,8 +101,9 @@ class Stays:
         """`may_stay` allows that visits which outlast all others never end."""
         order = np.lexsort((is_open, values_us))
         values_us, has_ended, weights = values_us[order], ~is_open[order], weights[order]
-        at_risk = np.cumsum(weights[::-1])[::-1]
-        hazard = -np.log1p(-np.minimum(weights / at_risk, 1 - 1e-12)[has_ended])
+        # The last to end leaves a trace of survivors, so that its hazard is finite.
+        left = surviving(weights * has_ended * (1 - 1e-12), at_risk(weights))[has_ended]
+        hazard = np.diff(-np.log(left), prepend=0)
         lengths_us, is_abandoned = values_us[has_ended], is_dropped[order][has_ended]
         self._unseen = 0.0
         if not (len(values_us) and has_ended[-1]):

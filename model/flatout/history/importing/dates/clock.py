@@ -8,7 +8,6 @@ import numpy as np
 
 from flatout import limits
 from flatout.errors import InputError, quoted
-from flatout.history.importing.dates.spellings import ZONE_HOURS
 from flatout.history.importing.dates.stamps import (
     BLANK,
     LOCAL,
@@ -21,6 +20,7 @@ from flatout.history.importing.dates.stamps import (
 from flatout.history.importing.questions import AmbiguousDatesError, MissingLibraryError
 from flatout.history.importing.table import BLANKS, Column, Integers, Mask
 from flatout.history.importing.zones import to_utc, zone_of
+from flatout.spec.date_spellings import ZONE_HOURS
 from flatout.spec.durations import DAY, HOUR, LONGEST, MINUTE, SECOND, WEEK
 
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}

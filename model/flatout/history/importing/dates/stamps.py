@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from flatout.history.importing.dates.spellings import Spelling, spelling_of
 from flatout.history.importing.table import APART, BLANKS, Column, Integers, Mask, Numbering
+from flatout.spec.date_spellings import Spelling, spelling_of
 from flatout.spec.durations import DAY, HOUR, MINUTE, SECOND
 
 MISSING = -(2**62)

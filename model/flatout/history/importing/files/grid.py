@@ -8,7 +8,6 @@ import numpy as np
 
 from flatout import limits
 from flatout.errors import InputError
-from flatout.history.importing.dates.spellings import spelling_of
 from flatout.history.importing.formats import KNOWN_HEADERS, plain
 from flatout.history.importing.table import (
     APART,
@@ -19,6 +18,7 @@ from flatout.history.importing.table import (
     distinct,
     printable,
 )
+from flatout.spec.date_spellings import spelling_of
 
 Row = tuple[int, list[str]]
 """Its number, and its cells."""
