@@ -209,7 +209,7 @@ def test_a_count_that_is_never_reached_is_null():
         ({"tickets": 0}, "tickets: 0 is not valid"),
         ({"tickets": 2.5}, "tickets: 2.5 is not valid"),
         ({"by": "01/04/2025"}, "by: '01/04/2025' reads two ways"),
-        ({"by": "March"}, "is not a date; write it as"),
+        ({"by": "March"}, "give a date as"),
         ({"by": "2024-02-01"}, "not after the forecast's start, 24 February 2025"),
         ({"by": "2040-01-01"}, "over 10 years ahead"),
         ({"by": "9999-12-31"}, "check the year"),

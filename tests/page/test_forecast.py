@@ -104,7 +104,7 @@ def test_the_model_is_forecast_from_its_runs_and_follows_an_edit():
 @pytest.mark.parametrize(
     ("form", "problem"),
     [
-        ({"by": "March"}, "is not a date; write it as"),
+        ({"by": "March"}, "give a date as"),
         ({"ask": "tickets", "tickets": "many"}, "give a whole number"),
         ({"share": "140%"}, "share"),
         ({"question": "split", "split": "2030-01-01"}, "is not within"),

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from flatout.experiments.registry import Request
 from flatout.experiments.runs.trials import Setup
-from flatout.frames import Tabular
-from flatout.log.claims import Claim, guess_claims, worded
+from flatout.log.claims import Claim, Verdict, guess_claims
 from flatout.log.metric_table import UNDEFINED, Metric
 from flatout.spec.model import Model
 
@@ -40,7 +39,7 @@ class Provenance(NamedTuple):
     other_seeds: str = ""
 
 
-class Answer(Tabular):
+class Answer(Verdict):
     _gives_means = True
     """Whether its intervals are those of means, which a reader must not take for forecasts."""
 
@@ -48,10 +47,6 @@ class Answer(Tabular):
 
         @property
         def setup(self) -> Setup: ...
-
-    @abstractmethod
-    def claims(self) -> list[Claim]:
-        """The verdict's sentences, each with what it asserts."""
 
     @abstractmethod
     def tables(self) -> list[Table]: ...
@@ -67,20 +62,11 @@ class Answer(Tabular):
         """What the command prints below the tables."""
         return []
 
-    @property
-    def verdict(self) -> str:
-        return worded(self._all_claims())
-
     def _all_claims(self) -> list[Claim]:
         return [*guess_claims(self.setup.model), *self.claims()]
 
     def _common_data(self) -> dict[str, Any]:
-        claims = self._all_claims()
-        said = {"verdict": worded(claims), "claims": [claim.to_data() for claim in claims]}
-        return self.setup.to_data() | said
-
-    def __repr__(self) -> str:
-        return f"<{type(self).__name__}. {self.verdict}>"
+        return self.setup.to_data() | self._verdict_data()
 
 
 def interval(

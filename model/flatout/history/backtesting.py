@@ -16,12 +16,11 @@ from flatout.engines.runtime import DEFAULT_SEED
 from flatout.errors import InputError, quoted
 from flatout.experiments.runs.replicator import check_runs
 from flatout.experiments.runs.trials import Simulator, Work
-from flatout.frames import Tabular
 from flatout.history.fitting.draft import DRIFTING
 from flatout.history.fitting.fit import Fit, Fitter, People, possible_model
 from flatout.history.fitting.window import FEWEST_FINISHED, QUARTER, Window, by_wall_clock, date_at
 from flatout.history.scores import MEASURES, Course, Numbers, typical, wasserstein
-from flatout.log.claims import listed
+from flatout.log.claims import Claim, Verdict, listed
 from flatout.log.log import Log
 from flatout.log.metric_table import LEAD_TIME, describe
 from flatout.log.tickets import Tickets
@@ -42,7 +41,7 @@ LABELS = dict(zip(MEASURES, ("throughput", "work in progress", "p50", "p85"), st
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Backtest(Tabular):
+class Backtest(Verdict):
     cut: str
     """A date or, for a log without dates, a duration."""
     fit: Fit
@@ -71,17 +70,18 @@ class Backtest(Tabular):
         ours, theirs = self.distance_hours
         return ours is not None and ours < _CLEARLY_BETTER * theirs
 
-    @property
-    def verdict(self) -> str:
+    def claims(self) -> list[Claim]:
+        latest = Claim(self._own_verdict, about=(self.cut,))
         if not self.earlier:
-            return self._own_verdict
+            return [latest]
         tests, (held, tried) = (*self.earlier, self), self._record
         better = sum(each.beats_baseline for each in tests)
-        return (
+        overall = (
             f"Over {len(tests)} cuts of 13 weeks, the model's 90% ranges held {held} of {tried} "
             f"measures, and it predicted lead times better than reusing past ones at {better} of "
-            f"the cuts. The latest is on {self.cut}. {self._own_verdict}"
+            f"the cuts. The latest is on {self.cut}."
         )
+        return [Claim(overall, about=tuple(each.cut for each in tests)), latest]
 
     @property
     def _record(self) -> tuple[int, int]:
@@ -134,15 +134,18 @@ class Backtest(Tabular):
     def to_data(self) -> dict[str, Any]:
         """As `flatout backtest --json` prints it."""
         held, tried = self._record
-        return self._scores | {
-            "version": VERSION,
-            "runs": len(self.predictions),
-            "seed": self.seed,
-            "verdict": self.verdict,
-            "in_range_share": held / tried,
-            "cuts": [each._scores for each in (*self.earlier, self)],
-            "fit": self.fit.to_data(),
-        }
+        return (
+            self._scores
+            | self._verdict_data()
+            | {
+                "version": VERSION,
+                "runs": len(self.predictions),
+                "seed": self.seed,
+                "in_range_share": held / tried,
+                "cuts": [each._scores for each in (*self.earlier, self)],
+                "fit": self.fit.to_data(),
+            }
+        )
 
     @property
     def _scores(self) -> dict[str, Any]:
@@ -153,9 +156,6 @@ class Backtest(Tabular):
             "scored_tickets": len(self.actual.lead_hours),
             "measures": self.rows(),
         }
-
-    def __repr__(self) -> str:
-        return f"<Backtest. {self.verdict}>"
 
 
 def backtest(

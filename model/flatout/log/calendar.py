@@ -41,7 +41,7 @@ class Calendar:
         """A duration counts from `since_us`. A date is its start or, with `whole_day`, its end."""
         if not is_date(when):
             return since_us + Duration.parse(when)
-        moment = read_date(when)
+        moment = read_date(when, or_duration=True)
         if self.origin is None:
             raise InputError("there are no dates here; give a duration, such as 4w")
         if abs(moment.year - self.origin.year) * 365 * DAY > 2 * LONGEST:

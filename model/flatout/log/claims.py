@@ -1,9 +1,11 @@
 """What verdicts are made of: sentences that each say what they assert, so that it can be tested."""
 
+from abc import abstractmethod
 from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from flatout.frames import Tabular
 from flatout.spec.durations import DAY
 from flatout.spec.model import Model
 from flatout.spec.network import days_off, pools_of
@@ -42,6 +44,29 @@ class Claim(NamedTuple):
 
 def worded(claims: Iterable[Claim]) -> str:
     return " ".join(claim.text for claim in claims)
+
+
+class Verdict(Tabular):
+    """A result that concludes something: a study, a forecast, a split, a fit or a backtest."""
+
+    @abstractmethod
+    def claims(self) -> list[Claim]:
+        """The verdict's sentences, each with what it asserts."""
+
+    @property
+    def verdict(self) -> str:
+        return worded(self._all_claims())
+
+    def _all_claims(self) -> list[Claim]:
+        """With any that must stand beside every finding of this kind."""
+        return self.claims()
+
+    def _verdict_data(self) -> dict[str, Any]:
+        claims = self._all_claims()
+        return {"verdict": worded(claims), "claims": [claim.to_data() for claim in claims]}
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}. {self.verdict}>"
 
 
 def listed(words: list[str], last: str = "and") -> str:

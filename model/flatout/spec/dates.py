@@ -37,7 +37,7 @@ class Moment(Duration):
             return value if isinstance(value, cls) else cls(value)
         if not is_date(value):
             return super().parse(value)
-        when = read_date(value)
+        when = read_date(value, or_duration=True)
         if not isinstance(when, datetime):
             when = datetime.combine(when, time())
         if when.tzinfo:

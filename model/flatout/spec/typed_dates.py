@@ -27,12 +27,16 @@ def is_date(value: object) -> bool:
     return isinstance(value, date)
 
 
-def read_date(value: object) -> date:
+def read_date(value: object, *, or_duration: bool = False) -> date:
     """A day, or a `datetime` if it has a time of day. It is spelled as an export's dates may be."""
     if isinstance(value, date):
         found = {value}
     else:
         found = _readings(" ".join(value.split()) if isinstance(value, str) else "")
+    if found is None and or_duration:
+        raise InputError(
+            f"{quoted(value)} is not valid; give a date as 2027-03-31, or a duration such as 4w"
+        )
     if found is None:
         raise InputError(f"{quoted(value)} is not a date; write it as 2027-01-04 or 4 Jan 2027")
     if len(found) > 1:

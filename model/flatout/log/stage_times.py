@@ -1,0 +1,84 @@
+"""Where finished tickets spent their lead time, and the most that each stage could save."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from flatout.log.claims import Claim, listed
+from flatout.log.fold import DOOR, waiting_at
+from flatout.log.tickets import Folded
+from flatout.spec.durations import HOUR
+
+_AT_THE_DOOR = "the door"
+_MOST_NAMED = 3
+_WORTH_NAMING = 0.05
+
+
+class StageTime(NamedTuple):
+    stage: str
+    mean_hours: float
+    share: float
+    """Of all lead time."""
+    p85_saving: float
+    """The share by which p85 lead time would fall if the stage took no time at all."""
+
+
+def stage_times(
+    logs: Iterable[Folded], *, since_us: int = 0, stage_of: Callable[[str], str] = str
+) -> list[StageTime]:
+    """Of the tickets deployed from `since_us`, longest first. The logs have the same stations."""
+    parts: dict[str, list[NDArray[np.float64]]] = {}
+    for log in logs:
+        for stage, spent_us in _spent(log, since_us, stage_of).items():
+            parts.setdefault(stage, []).append(spent_us)
+    spent = {stage: np.concatenate(each) / HOUR for stage, each in parts.items()}
+    lead = np.sum(list(spent.values()), axis=0)
+    if not lead.any():
+        return []
+    p85 = np.percentile(lead, 85)
+    found = (
+        StageTime(
+            stage,
+            float(hours.mean()),
+            float(hours.sum() / lead.sum()),
+            float(1 - np.percentile(lead - hours, 85) / p85) if p85 else 0.0,
+        )
+        for stage, hours in spent.items()
+        if hours.any()
+    )
+    return sorted(found, key=lambda each: -each.share)
+
+
+def _spent(
+    log: Folded, since_us: int, stage_of: Callable[[str], str]
+) -> dict[str, NDArray[np.float64]]:
+    tickets, place = log.tickets, log.fold.place
+    chosen = tickets.deployed & (tickets.left_us >= since_us)
+    lasted_us = np.append(log.t_us, log.header.horizon_us)[log.fold.next] - log.t_us
+    station = (place.astype(np.int64) - waiting_at(0)) // 2
+    stages = [stage_of(name) for name in log.header.stations]
+    events = {_AT_THE_DOOR: place == DOOR} | {
+        stage: np.isin(station, [at for at, each in enumerate(stages) if each == stage])
+        for stage in stages
+    }
+    return {
+        stage: np.bincount(log.id[rows] - 1, lasted_us[rows], len(chosen))[chosen].astype(float)
+        for stage, rows in events.items()
+    }
+
+
+def stage_claims(times: Sequence[StageTime]) -> list[Claim]:
+    """Nothing where there is only one stage, since all of the time is then spent there."""
+    if len(times) < 2:
+        return []
+    named = [each for each in times[:_MOST_NAMED] if each.share >= _WORTH_NAMING] or times[:1]
+    first, *rest = named
+    shares = [f"{first.share:.0%} of their lead time at {first.stage}"]
+    shares += [f"{each.share:.0%} at {each.stage}" for each in rest]
+    text = (
+        f"Tickets spend {listed(shares)}. Removing all of the time at {first.stage} would cut "
+        f"p85 lead time by {first.p85_saving:.0%}, so no change there can save more."
+    )
+    return [Claim(text, about=tuple(each.stage for each in named))]
