@@ -43,7 +43,8 @@ def read_date(value: object, *, or_duration: bool = False) -> date:
         first, second = sorted(f"{each:%Y-%m-%d}" for each in found)
         raise InputError(f"{quoted(value)} reads two ways; write it as {first} or as {second}")
     if not found or min(found).year > _LAST_YEAR:
-        raise InputError(f"{quoted(str(value))} is not on the calendar; write year-month-day")
+        mend = "check the year" if found else "write year-month-day"
+        raise InputError(f"{quoted(str(value))} is not on the calendar; {mend}")
     return found.pop()
 
 
