@@ -83,8 +83,10 @@ def test_the_kernel_counts_deadlines_as_the_fold_does():
             for engine in ("simpy", "rust")
         )
         for name in ("due", "on_time"):
-            np.testing.assert_array_equal(summed.summaries[name], folded.summaries[name])
-        on_time += folded.summaries["on_time"].sum()
+            for group in ("all", "kinds"):
+                found = (each.summaries[group][name] for each in (summed, folded))
+                np.testing.assert_array_equal(*found)
+        on_time += folded.summaries["all"]["on_time"].sum()
     assert on_time > 100
 
 

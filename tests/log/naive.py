@@ -67,11 +67,15 @@ def _lead(journey):
     return journey[-1]["t_us"] - journey[0]["t_us"]
 
 
-def _group(journeys):
+def _group(journeys, horizon):
     deployed, dropped = _ending(journeys, "deploy"), _ending(journeys, "drop")
     counts = {"arrived": len(journeys), "deployed": len(deployed), "dropped": len(dropped)}
     counts["unfinished"] = len(journeys) - len(deployed) - len(dropped)
-    return counts | _spread("lead_time", map(_lead, deployed))
+    leads = [_lead(journey) for journey in deployed]
+    ages = [horizon - j[0]["t_us"] for j in journeys if j[-1]["type"] not in ("deploy", "drop")]
+    unfinished = {f"lead_time_km_p{p}_hours": _kaplan_meier(leads, ages, p) for p in (50, 85)}
+    unfinished["oldest_open_hours"] = max(ages) / HOUR if ages else None
+    return counts | _spread("lead_time", leads) | unfinished
 
 
 def _kaplan_meier(leads, open_ages, percent):
@@ -100,7 +104,6 @@ def naive_metrics(log, warmup_us):
     counted = [journey for journey in by_ticket.values() if journey[0]["t_us"] >= warmup_us]
     deployed = _ending(counted, "deploy")
     leads = [_lead(journey) for journey in deployed]
-    ages = [horizon - j[0]["t_us"] for j in counted if j[-1]["type"] not in ("deploy", "drop")]
     shipped = [e for e in events if e["type"] == "deploy" and e["t_us"] >= warmup_us]
     deploys, sizes = len(shipped), {kind.name: kind.size for kind in model.kinds}
     work = sum(sizes.get(by_ticket[e["id"]][0].get("kind"), 1) for e in shipped)
@@ -116,7 +119,7 @@ def naive_metrics(log, warmup_us):
 
     starts = [event for journey in deployed for event in journey if event["type"] == "start"]
     worked = sum(_duty(model, owners[_owner(e)], e["t_us"], e["until"]) for e in starts)
-    metrics = _group(counted) | {
+    metrics = _group(counted, horizon) | {
         "arrivals_per_day": (len(counted) - (0 if warmup_us else sum(model.initial.values())))
         * DAY
         / span,
@@ -124,9 +127,6 @@ def naive_metrics(log, warmup_us):
         "work_per_day": work * DAY / span,
         "change_failure_rate": _ratio(sum("defect" in e for e in shipped), deploys * has_defects),
         "backlog_growth_per_day": (open_at(horizon) - open_at(warmup_us)) * DAY / span,
-        "lead_time_km_p50_hours": _kaplan_meier(leads, ages, 50),
-        "lead_time_km_p85_hours": _kaplan_meier(leads, ages, 85),
-        "oldest_open_hours": max(ages) / HOUR if ages else None,
         "wip_mean": mean_count(e for e in events if isinstance(e["place"], tuple)),
         "flow_efficiency": _ratio(worked, sum(leads)),
     }
@@ -164,7 +164,7 @@ def naive_metrics(log, warmup_us):
     metrics["cost"] = sum(costs) if costs else None
     metrics["cost_per_deploy"] = _ratio(sum(costs), deploys) if costs else None
     for kind in model.kinds:
-        group = _group([journey for journey in counted if journey[0]["kind"] == kind.name])
+        group = _group([each for each in counted if each[0]["kind"] == kind.name], horizon)
         metrics |= {f"kinds.{kind.name}.{key}": value for key, value in group.items()}
     return metrics
 

@@ -1,7 +1,7 @@
 """Metrics from summaries, for one run or for many at once. docs/metrics.md defines each."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date
 
 import numpy as np
@@ -60,10 +60,7 @@ def metrics_of_runs(runs: NDArray[np.void], header: Header, warmup_us: int) -> d
     metrics["change_failure_rate"] = _ratio(runs["defects"], everyone["deploys"] * has_defects)
     growth = runs["open_at_end"] - runs["open_at_start"]
     metrics["backlog_growth_per_day"] = _ratio(growth * DAY, span_us)
-    for column, percentile in enumerate(PERCENTILES):
-        metrics[f"lead_time_km_p{percentile}_hours"] = runs["survival_us"][:, column] / HOUR
     metrics.update(_spread("cycle_time", runs["cycle_us"], everyone["deployed"]))
-    metrics["oldest_open_hours"] = runs["oldest_open_us"] / HOUR
     metrics["wip_mean"] = _ratio(runs["admitted_us"], span_us)
     metrics["flow_efficiency"] = _ratio(runs["worked_us"], everyone["lead_us"]["sum"])
 
@@ -102,9 +99,37 @@ def metrics_of_runs(runs: NDArray[np.void], header: Header, warmup_us: int) -> d
     return metrics
 
 
-def on_time_share(runs: NDArray[np.void]) -> Values:
-    """For summaries that were made with a deadline."""
-    return _ratio(runs["on_time"], runs["due"])
+def on_time_shares(runs: NDArray[np.void], header: Header) -> dict[str, Values]:
+    """Of all tickets and of each kind, for summaries that were made with a deadline."""
+    groups = {f"kinds.{kind}.": runs["kinds"][:, at] for at, kind in enumerate(header.kinds)}
+    groups = {"": runs["all"]} | groups
+    return {owner + ON_TIME: _ratio(each["on_time"], each["due"]) for owner, each in groups.items()}
+
+
+def counting_unfinished(values: Mapping[str, Values]) -> dict[str, Values]:
+    """The same metrics, but with percentiles of lead time that count unfinished tickets.
+
+    Where too few have deployed to tell, a percentile is at least the age of the oldest open one.
+    """
+    found = dict(values)
+    for name, survival in values.items():
+        owner, is_survival, percentile = name.rpartition("lead_time_km_")
+        if is_survival and "." not in percentile:
+            lead, cycle = (f"{owner}{each}_time_{percentile}" for each in ("lead", "cycle"))
+            least = np.fmax(values[f"{owner}oldest_open_hours"], values[lead])
+            found[lead] = np.where(np.isnan(survival), least, survival)
+            if cycle in values:  # the same figure, unless tickets wait at the door
+                found[cycle] = np.where(values[cycle] == values[lead], found[lead], values[cycle])
+    return found
+
+
+def shown_metrics(metrics: Metrics, header: Header) -> Metrics:
+    """One run's, `counting_unfinished`. A real team's open tickets are often abandoned instead."""
+    if header.history and not header.is_recorded:
+        return metrics
+    times = {k: np.array([value], float) for k, value in metrics.items() if k.endswith("_hours")}
+    found = counting_unfinished(times).items()
+    return metrics | {name: None if math.isnan(each[0]) else float(each[0]) for name, each in found}
 
 
 def _ratio(top: Values, bottom: Values | float) -> Values:
@@ -116,6 +141,9 @@ def _group(group: NDArray[np.void]) -> Iterator[tuple[str, Values]]:
     yield from ((name, group[name]) for name in ("arrived", "deployed", "dropped"))
     yield "unfinished", group["arrived"] - group["deployed"] - group["dropped"]
     yield from _spread("lead_time", group["lead_us"], group["deployed"])
+    for column, percentile in enumerate(PERCENTILES):
+        yield f"lead_time_km_p{percentile}_hours", group["survival_us"][:, column] / HOUR
+    yield "oldest_open_hours", group["oldest_open_us"] / HOUR
 
 
 def _spread(name: str, spread: NDArray[np.void], count: Values) -> Iterator[tuple[str, Values]]:

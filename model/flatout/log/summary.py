@@ -21,16 +21,15 @@ PERCENTILES = (50, 85)
 _SPREAD = [("sum", "f8"), ("around", "f8", (len(PERCENTILES), 2))]
 """Of some durations: their sum, and the two that lie around each percentile."""
 _GROUP = [
-    *((name, "f8") for name in ("deploys", "arrived", "deployed", "dropped")),
+    *((name, "f8") for name in ("deploys", "arrived", "deployed", "dropped", "due", "on_time")),
     ("lead_us", _SPREAD),
+    ("survival_us", "f8", (len(PERCENTILES),)),
+    ("oldest_open_us", "f8"),
 ]
 """`deploys` counts those in the window, and the rest count the tickets that arrived in it."""
 _STATION = [(name, "f8") for name in ("started", "services", "wait_us", "queued_us", "busy_us")]
 _POOL = [("busy_us", "f8"), ("busy_off_roster_us", "f8")]
-_TOTALS = (
-    *("defects", "open_at_start", "open_at_end", "oldest_open_us", "admitted_us", "worked_us"),
-    *("due", "on_time"),
-)
+_TOTALS = ("defects", "open_at_start", "open_at_end", "admitted_us", "worked_us")
 
 Times = NDArray[np.int64]
 
@@ -41,7 +40,6 @@ def summary_type(header: Header) -> np.dtype[np.void]:
         [
             *((name, "f8") for name in _TOTALS),
             ("cycle_us", _SPREAD),
-            ("survival_us", "f8", (len(PERCENTILES),)),
             ("all", _GROUP),
             ("kinds", _GROUP, (len(header.kinds),)),
             ("stations", _STATION, (len(header.stations),)),
@@ -69,27 +67,29 @@ def summarise(
     summary["defects"] = np.count_nonzero(log.brings_defect & (log.t_us >= warmup_us))
     summary["open_at_start"] = at_start.arrived - at_start.deployed - at_start.dropped
     summary["open_at_end"] = np.count_nonzero(tickets.open)
-    open_ages = age_us[counted & tickets.open]
-    summary["oldest_open_us"] = open_ages.max() if len(open_ages) else np.nan
     admitted = ~np.isin(fold.place, (DOOR, DEPLOYED, DROPPED))
     summary["admitted_us"] = _total((window.ends - window.starts)[admitted])
     summary["worked_us"] = _worked_us(log, fold, counted & tickets.deployed, horizon_us)
-    if within_us:
-        due = counted & (tickets.arrived_us < horizon_us - within_us)
-        summary["due"] = np.count_nonzero(due)
-        summary["on_time"] = np.count_nonzero(due & tickets.deployed & (age_us <= within_us))
     summary["cycle_us"] = _spread(
         (tickets.left_us - tickets.admitted_us)[counted & tickets.deployed]
     )
-    summary["survival_us"] = _survival(age_us[counted & tickets.deployed], open_ages)
 
     deployed_in_window = tickets.deployed & (tickets.left_us >= warmup_us)
+    is_due = tickets.arrived_us < (horizon_us - within_us if within_us else 0)
+    is_on_time = is_due & (age_us <= within_us)
 
     def group(of_kind: NDArray[np.bool_] | bool) -> tuple[object, ...]:
         members = counted & of_kind
         deployed = members & tickets.deployed
-        masks = (deployed_in_window & of_kind, members, deployed, members & tickets.dropped)
-        return (*(np.count_nonzero(mask) for mask in masks), _spread(age_us[deployed]))
+        masks = [deployed_in_window & of_kind, members, deployed, members & tickets.dropped]
+        masks += [members & is_due, deployed & is_on_time]
+        leads_us, open_us = age_us[deployed], age_us[members & tickets.open]
+        return (
+            *(np.count_nonzero(mask) for mask in masks),
+            _spread(leads_us),
+            _survival(leads_us, open_us),
+            open_us.max() if len(open_us) else np.nan,
+        )
 
     summary["all"] = group(True)
     for kind in range(len(log.header.kinds)):

@@ -30,7 +30,10 @@ MOST_ROWS = 200
 # Every other metric is shown, so a new one needs nothing here.
 _BESIDE_THE_HEADLINE = (*LEADING, "arrived", "deployed", "arrivals_per_day")
 _TOO_FINE = ("lead_time_mean_hours", "cycle_time_mean_hours")
-_TOO_FINE_FOR_A_KIND = (*_TOO_FINE, "arrived", "dropped", "unfinished")
+_TOO_FINE_FOR_A_KIND = (
+    *(*_TOO_FINE, "arrived", "dropped", "unfinished", "oldest_open_hours"),
+    *("lead_time_km_p50_hours", "lead_time_km_p85_hours"),
+)
 _REPEATS = {
     WORK: THROUGHPUT,
     "cycle_time_p50_hours": "lead_time_p50_hours",

@@ -31,7 +31,7 @@ from flatout.log.course import (
 )
 from flatout.log.header import Header
 from flatout.log.metric_table import SOUND_WORK
-from flatout.log.metrics import ON_TIME, Values, metrics_of_runs, on_time_share, parse_warmup
+from flatout.log.metrics import Values, metrics_of_runs, on_time_shares, parse_warmup
 from flatout.log.summary import summary_type
 from flatout.spec.examples import DEFAULT
 from flatout.spec.loading import ModelSource, load
@@ -156,7 +156,7 @@ class Replicator:
         values = metrics_of_runs(summaries, self._header, self._first.warmup_us)
         if self._weighs_defects:
             values[SOUND_WORK] = sound_work(summaries, self._first.model, self._first.warmup_us)
-        return values | ({ON_TIME: on_time_share(summaries)} if self._first.within_us else {})
+        return values | (on_time_shares(summaries, self._header) if self._first.within_us else {})
 
     def _reduce(self) -> None:
         """Summaries take several times the room of their metrics."""

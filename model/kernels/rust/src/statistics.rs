@@ -77,14 +77,20 @@ pub fn spread(sorted: &[Time]) -> [f64; 5] {
 pub fn survival(finished: &[Time], open: &[Time]) -> [f64; 2] {
     let (mut undeployed, mut done, mut younger) = (1., 0, 0);
     PERCENTILES.map(|percentile| {
-        while undeployed > (100 - percentile) as f64 / 100. + 1e-9 {
+        let wanted = (100 - percentile) as f64 / 100. + 1e-9;
+        while undeployed > wanted {
             let Some(&age) = finished.get(done) else { return f64::NAN };
             while open.get(younger).is_some_and(|&open_age| open_age < age) {
                 younger += 1;
             }
+            // Until the next open ticket's age, the factors cancel, so one step takes them all.
             let at_risk = (finished.len() - done + open.len() - younger) as i64 as f64;
-            undeployed *= (at_risk - 1.) / at_risk;
-            done += 1;
+            let needed = (at_risk - at_risk * wanted / undeployed) as usize;
+            let next_open = open.get(younger).copied().unwrap_or(Time::MAX);
+            let ahead = finished[done..].iter().take(needed);
+            let steps = ahead.take_while(|&&age| age <= next_open).count().max(1);
+            undeployed *= (at_risk - steps as i64 as f64) / at_risk;
+            done += steps;
         }
         finished[done - 1] as f64
     })

@@ -11,9 +11,9 @@ use crate::statistics::{sort, spread, survival, Sum};
 use crate::{memory, Time};
 
 /// In doubles, with the most stations, pools and kinds.
-const LONGEST_SUMMARY: usize = 1200;
+const LONGEST_SUMMARY: usize = 1600;
 
-/// Until the end of a run, lead and cycle times carry their kind in this many low bits.
+/// Until the end of a run, lead times, cycle times and ages carry their kind in this many low bits.
 const KIND_BITS: u32 = 8;
 
 // Where a ticket is, if it is not waiting at a station.
@@ -62,7 +62,10 @@ struct Group {
     deploys: u64,
     arrived: u64,
     dropped: u64,
+    due: u64,
+    on_time: u64,
     leads: Vec<Time>,
+    open_ages: Vec<Time>,
 }
 
 #[derive(Default)]
@@ -73,8 +76,6 @@ struct Totals {
     open_at_start: u64,
     admitted: Sum,
     worked: Sum,
-    due: u64,
-    on_time: u64,
 }
 
 pub struct Summariser {
@@ -92,7 +93,6 @@ pub struct Summariser {
     /// Without a WIP limit, a cycle time is a lead time.
     has_door: bool,
     cycles: Vec<Time>,
-    open_ages: Vec<Time>,
     scratch: Vec<Time>,
 }
 
@@ -119,7 +119,6 @@ impl Summariser {
             everyone: Group::default(),
             kinds: (0..named_kinds).map(|_| Group::default()).collect(),
             cycles: Vec::new(),
-            open_ages: Vec::new(),
             scratch: Vec::new(),
             plan,
         }
@@ -137,40 +136,42 @@ impl Summariser {
         self.close(horizon, &note);
         self.totals.open_at_end += 1;
         if note.arrived < self.due_before {
-            self.judge(note.arrived, None);
+            self.judge(note.arrived, note.kind, None);
         }
         if note.arrived >= self.warmup {
-            memory::push(&mut self.open_ages, horizon - note.arrived);
+            let age = (horizon - note.arrived) << KIND_BITS | Time::from(note.kind);
+            memory::push(&mut self.everyone.open_ages, age);
         }
     }
 
     /// Writes the summary in the order of `summary_type`, and starts afresh.
     pub fn finish(&mut self, out: &mut Vec<f64>) {
         memory::reserve(out, LONGEST_SUMMARY);
-        sort(&mut self.open_ages, &mut self.scratch);
         // Where nobody was held at the door, one sort does for both.
         let was_held = self.has_door && self.cycles != self.everyone.leads;
         if was_held {
             sort(&mut self.cycles, &mut self.scratch);
             self.cycles.iter_mut().for_each(|cycle| *cycle >>= KIND_BITS);
         }
-        self.sort_leads();
+        self.sort_by_kind(|group| &mut group.leads);
+        self.sort_by_kind(|group| &mut group.open_ages);
 
         let totals = take(&mut self.totals);
         out.extend(
             [totals.defects, totals.open_at_start, totals.open_at_end].map(|count| count as f64),
         );
-        out.push(self.open_ages.last().map_or(f64::NAN, |&age| age as f64));
         out.extend([totals.admitted, totals.worked].map(|sum| sum.exact() as f64));
-        out.extend([totals.due, totals.on_time].map(|count| count as f64));
         out.extend(spread(if was_held { &self.cycles } else { &self.everyone.leads }));
-        out.extend(survival(&self.everyone.leads, &self.open_ages));
         for group in std::iter::once(&mut self.everyone).chain(&mut self.kinds) {
             let counts = [group.deploys, group.arrived, group.leads.len() as u64, group.dropped];
             out.extend(counts.map(|count| count as f64));
+            out.extend([take(&mut group.due), take(&mut group.on_time)].map(|count| count as f64));
             out.extend(spread(&group.leads));
+            out.extend(survival(&group.leads, &group.open_ages));
+            out.push(group.open_ages.last().map_or(f64::NAN, |&age| age as f64));
             (group.deploys, group.arrived, group.dropped) = (0, 0, 0);
             group.leads.clear();
+            group.open_ages.clear();
         }
         for (index, station) in self.stations.iter_mut().enumerate() {
             let StationSums { started, services, wait, also_queued, busy } = take(station);
@@ -187,17 +188,16 @@ impl Summariser {
             out.extend([busy, off_roster].map(|sum| sum.exact() as f64));
         }
         self.cycles.clear();
-        self.open_ages.clear();
     }
 
     /// One sort serves everyone and each kind.
-    fn sort_leads(&mut self) {
-        sort(&mut self.everyone.leads, &mut self.scratch);
-        for lead in &mut self.everyone.leads {
-            let kind = usize::from(*lead as u8);
-            *lead >>= KIND_BITS;
+    fn sort_by_kind(&mut self, times_of: impl Fn(&mut Group) -> &mut Vec<Time>) {
+        sort(times_of(&mut self.everyone), &mut self.scratch);
+        for time in times_of(&mut self.everyone) {
+            let kind = usize::from(*time as u8);
+            *time >>= KIND_BITS;
             if let Some(group) = self.kinds.get_mut(kind) {
-                memory::push(&mut group.leads, *lead);
+                memory::push(times_of(group), *time);
             }
         }
     }
@@ -216,17 +216,20 @@ impl Summariser {
         self.close(now, note);
         note.place = GONE;
         if note.arrived < self.due_before {
-            self.judge(note.arrived, deployed);
+            self.judge(note.arrived, note.kind, deployed);
         }
     }
 
     /// Counts a ticket whose deadline falls inside the run.
     #[inline(never)]
-    fn judge(&mut self, arrived: Time, deployed: Option<Time>) {
+    fn judge(&mut self, arrived: Time, kind: u8, deployed: Option<Time>) {
         if arrived >= self.warmup {
             let deadline = arrived + (self.horizon - self.due_before);
-            self.totals.due += 1;
-            self.totals.on_time += u64::from(deployed.is_some_and(|at| at <= deadline));
+            let kind = self.kinds.get_mut(usize::from(kind));
+            for group in std::iter::once(&mut self.everyone).chain(kind) {
+                group.due += 1;
+                group.on_time += u64::from(deployed.is_some_and(|at| at <= deadline));
+            }
         }
     }
 
