@@ -12,7 +12,8 @@ from flatout.log.schema_1 import Params
 from flatout.spec.dates import Holidays, Moment
 from flatout.spec.distributions import Time
 from flatout.spec.hours import Departures, Hours
-from flatout.spec.model import Model
+from flatout.spec.keys import key_of
+from flatout.spec.model import Kind, Model
 
 _DURATION = {
     "description": "A number with a unit: 90s, 25m, 1.5h, 14d, 2w, 1h30m. Only 0 needs none.",
@@ -57,6 +58,9 @@ def json_schemas() -> dict[str, str]:
     schemas = {name: msgspec.json.schema(kind, schema_hook=_own) for name, kind in types.items()}
     model = schemas["model-1.json"]["$defs"]["Model"]
     model["properties"]["$schema"] = {"type": "string"}
+    rate = {"type": "string", "description": key_of(Kind, "rate").help}
+    for name in ("Arrivals", "Kind"):
+        schemas["model-1.json"]["$defs"][name]["properties"]["rate"] = rate
     model["required"].remove("version")  # the reader supplies it
     return {name: json.dumps(draft | schema, indent=1) + "\n" for name, schema in schemas.items()}
 

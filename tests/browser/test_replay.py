@@ -97,7 +97,7 @@ def test_an_edited_model_runs_or_says_why_not_and_its_names_stay_text(warm, read
     sender.sees(f"The bottleneck is the reviewers at {MARKUP}")
 
     sender.edit_model(text.replace("servers: 3", "severs: 3"))
-    sender.sees("stations[0].severs: unknown key; did you mean servers?")
+    sender.sees('station "code", severs: unknown key; did you mean servers?')
     sender.sees_run(edited)
     sender.edit_model(text.replace("to: code", f'to: "{MARKUP}"'))
     sender.sees(f"'{MARKUP}' is a later station")

@@ -81,7 +81,7 @@ def test_a_model_pasted_from_a_web_page_is_the_same_model():
 
 def test_a_model_in_a_markdown_fence_is_the_same_model_with_the_same_line_numbers():
     assert parse_model(f"```yaml\n{FACTORY}```\n") == parse_model(FACTORY)
-    with pytest.raises(flatout.InputError, match="on line 3"):
+    with pytest.raises(flatout.InputError, match=r"^line 3, name: repeated"):
         parse_model("```\nname: a\nname: b\n```")
 
 

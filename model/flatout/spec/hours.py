@@ -65,6 +65,12 @@ class Hours:
     def to_data(self) -> list[str]:
         return list(self.texts)
 
+    @property
+    def working_days(self) -> int:
+        """On how many days of the week a shift starts."""
+        listed = (_plain(text).partition(" ")[0] for text in self.texts)
+        return len({day for days in listed for day in _days(days, days)})
+
     def starting_on(self, weekday: int, days_off: Iterable[tuple[int, int]]) -> Self:
         """For a run whose time 0 is the midnight that begins `weekday`. Monday is 0."""
         shifts = (-weekday * DAY, WEEK - weekday * DAY)

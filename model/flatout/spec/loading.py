@@ -12,6 +12,7 @@ from flatout.spec.examples import DEFAULT, example_paths
 from flatout.spec.model import Model
 from flatout.spec.reader import located
 from flatout.spec.settings import Settings
+from flatout.spec.text_errors import placed
 from flatout.spec.validation import apply_settings, model_from_data
 from flatout.spec.yaml_text import TOO_LARGE, parse_yaml
 
@@ -41,10 +42,14 @@ def load(source: ModelSource = DEFAULT, settings: Settings = ()) -> Model:
 
 
 def parse_model(text: str) -> Model:
-    data = parse_yaml(text)
-    if data is None:
-        raise InputError("the model is empty; give it a horizon, arrivals and stations")
-    return model_from_data(data)
+    """Its errors name the line, and the station, pool or kind."""
+    try:
+        data = parse_yaml(text)
+        if data is None:
+            raise InputError("the model is empty; give it a horizon, arrivals and stations")
+        return model_from_data(data)
+    except InputError as error:
+        raise placed(error, text) from None
 
 
 def example_text(name: str) -> str:

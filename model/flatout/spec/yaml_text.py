@@ -5,6 +5,7 @@ read `no` as false and `010` as 8, expand aliases without limit and recurse with
 """
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -14,8 +15,9 @@ import yaml
 from flatout import limits
 from flatout.errors import InputError, quoted
 from flatout.files import without_fence
+from flatout.spec.yaml_mends import diagnosis
 
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
 _FLOAT = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?")
 _WORDS: dict[str, object] = {"": None, "~": None, "null": None, "true": True, "false": False}
@@ -29,16 +31,21 @@ TOO_LARGE = f"the model is over the limit of {limits.MODEL_BYTES // 1_000_000} M
 def parse_yaml(text: str) -> Any:
     if len(text) > limits.MODEL_BYTES or len(text.encode(errors="replace")) > limits.MODEL_BYTES:
         raise InputError(f"{TOO_LARGE}; shorten its empirical lists or its changes")
-    text = _without_json_quirks(without_fence(text.translate(_STRAYS)))
+    text = cleaned(text)
     try:
-        return _Builder(yaml.parse(text, Loader=_LOADER)).document()
+        return _Builder(yaml.parse(text, Loader=LOADER)).document()
     except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark or error.context_mark
-        line, column = (mark.line + 1, mark.column + 1) if mark else (1, 1)
-        problem = f"line {line}, column {column}: not valid YAML ({error.problem})"
-        raise InputError(f"{problem}; {_likely_mend(text.splitlines()[:line])}") from None
+        line = _line_of(error)
+        unknown = f"not valid YAML ({error.problem}); check its indentation and brackets"
+        line, problem = diagnosis(text, line, _stops_at) or (line, unknown)
+        raise InputError(f"line {line}: {problem}") from None
     except (yaml.YAMLError, UnicodeError):
         raise InputError("this is not YAML or JSON text: it holds control characters") from None
+
+
+def cleaned(text: str) -> str:
+    """As the parser is given it, with the same lines."""
+    return _without_json_quirks(without_fence(text.translate(_STRAYS)))
 
 
 def dump_yaml(data: dict[str, Any]) -> str:
@@ -66,12 +73,22 @@ def dump_value(value: object) -> str:
     return json.dumps(value)
 
 
-def _likely_mend(lines_so_far: list[str]) -> str:
-    if any(line.lstrip().startswith(("//", "/*")) for line in lines_so_far):
-        return "start a comment with #, not with a slash"
-    if "\t" in "".join(lines_so_far[-1:]):
-        return "indent with spaces, not tabs"
-    return "check its indentation and brackets"
+def _stops_at(text: str) -> float:
+    depth = 0
+    try:
+        for event in yaml.parse(text, Loader=LOADER):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > limits.MODEL_DEPTH:
+                return 0
+    except (yaml.YAMLError, UnicodeError) as error:
+        return _line_of(error)
+    return math.inf
+
+
+def _line_of(error: Exception) -> int:
+    mark = getattr(error, "problem_mark", None) or getattr(error, "context_mark", None)
+    return mark.line + 1 if mark else 1
 
 
 def _escape(match: re.Match[str]) -> str:
@@ -157,7 +174,9 @@ class _Builder:
             place = (f"{path}.{key}" if path else key)[:150]  # each item below copies it
             if key in own:
                 shown = place if place.isprintable() else quoted(place)
-                raise InputError(f"{shown}: repeated key, on line {line}; keep one of them")
+                is_next_item = key == "name" and path.endswith("]")
+                mend = "start each item with '- '" if is_next_item else "keep one of them"
+                raise InputError(f"{shown}: repeated key, on line {line}; {mend}")
             own[key] = self._value(next(self._events), place, depth + 1)
         merged = own.pop("<<") if merges else []
         whole: dict[str, Any] = {}
