@@ -26,7 +26,8 @@ _HOMES = {
     "experiments.advise.sensitivity_search": ("sensitivity",),
     "experiments.advise.sensitivity": ("Sensitivity",),
     "experiments.advise.staffing": ("Staffing",),
-    "experiments.sweep.sweep": ("Sweep", "sweep"),
+    "experiments.sweep.sweep": ("Sweep",),
+    "experiments.sweep.sweeper": ("sweep",),
     "experiments.theory.theory": ("Theory", "theory"),
     "history.backtesting": ("Backtest", "backtest"),
     "history.fitting.fit": ("Fit", "fit"),
@@ -43,7 +44,8 @@ if TYPE_CHECKING:
     from flatout.experiments.advise.sensitivity_search import sensitivity
     from flatout.experiments.advise.staffing import Staffing
     from flatout.experiments.compare.comparison import Comparison, compare
-    from flatout.experiments.sweep.sweep import Sweep, sweep
+    from flatout.experiments.sweep.sweep import Sweep
+    from flatout.experiments.sweep.sweeper import sweep
     from flatout.experiments.theory.theory import Theory, theory
     from flatout.history.backtesting import Backtest, backtest
     from flatout.history.fitting.fit import Fit, fit

@@ -115,3 +115,20 @@ def test_a_report_tells_of_overridden_settings_and_of_what_a_named_option_is(cli
     page = Path("report.html").read_text()
     assert "The settings of code.servers and arrivals.every end at 7d" in page
     assert f"Option 1 is {long}" in page
+
+
+def test_an_option_holds_through_the_models_own_changes(cli):
+    command = "compare agent-flood --option arrivals.every.mean=75m --runs 4 --json"
+    kept, ended = (cli(f"{command} {flag}").json for flag in ("", "--no-hold"))
+    assert cli(f"{command} --hold").json == kept
+    before = kept["baseline"]["metrics"]["lead_time_p85_hours"]["mean"]
+    assert kept["options"][0]["difference"]["lead_time_p85_hours"]["mean"] < -0.9 * before
+    assert ended["options"][0]["settings"] == {"arrivals.every.mean": "75m"}
+    assert kept["verdict"].startswith("With arrivals.every.mean=75m, ")
+    assert "dropped" not in kept["verdict"]
+
+
+def test_a_reports_link_and_command_keep_no_hold(cli):
+    done = cli("report agent-flood --option code.servers=3 --no-hold --runs 2 --json")
+    assert "hold=no" in done.json["link"]
+    assert "--no-hold" in Path("report.html").read_text()

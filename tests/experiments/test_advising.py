@@ -24,7 +24,7 @@ def test_the_first_advice_is_a_second_reviewer_and_more_agents_are_not_worth_it(
     assert advice.best.move.settings == {"review.servers": "2"}
     agents = next(each for each in advice.changes if each.move.key == "code.servers")
     assert not agents.is_worth_it
-    assert "More agents are not worth it." in advice.verdict
+    assert "More agents are not worth it: the bottleneck is review." in advice.verdict
     assert [each.gain for each in advice.changes[:2]] == sorted(
         (each.gain for each in advice.changes), reverse=True
     )[:2]
@@ -203,7 +203,7 @@ def test_people_who_have_no_price_are_not_called_free():
 def test_a_gain_within_the_tolerance_is_not_called_worth_it():
     def judged(tolerance):
         advice = flatout.advise(
-            flatout.load("factory", ["horizon=4d"]), runs=8, tolerance=tolerance
+            flatout.load("wip-limit", ["horizon=4d"]), runs=8, tolerance=tolerance
         )
         return advice.best.judgement, advice.best.option.judged["deploys_per_day"].share
 

@@ -145,19 +145,17 @@ def test_the_batch_size_is_tried():
     assert "merge.batch.size" in keys
 
 
-def test_a_setting_that_the_model_overrides_is_told_of_and_can_be_held():
+def test_a_swept_value_holds_through_the_models_own_changes_unless_told_not_to():
     question = {"over": ["arrivals.every.mean=90m,2h"], "runs": 10}
-    cut_short = flatout.sweep("agent-flood", **question)
-    assert said(cut_short, Says.OVERRIDDEN) == ["arrivals.every.mean"]
-    kept = flatout.sweep("agent-flood", hold=True, **question)
-    assert not said(kept, Says.OVERRIDDEN)
+    kept = flatout.sweep("agent-flood", **question)
     assert kept.rows()[0]["deploys_per_day"] == pytest.approx(16 * 0.95, rel=0.05)
+    assert flatout.sweep("agent-flood", hold=False, **question).rows()[0]["deploys_per_day"] > 30
 
 
 def test_twice_the_tickets_at_half_the_size_is_not_twice_the_work():
     halved = "arrivals.every.mean=7.5m,kinds.urgent.size=0.25,kinds.routine.size=0.55"
     model = flatout.load("agent-flood", ["arrivals.every.mean=15m", "code.servers=8"])
-    found = flatout.compare(model, [f"Split: {halved}"], runs=10, hold=True)
+    found = flatout.compare(model, [f"Split: {halved}"], runs=10)
     (option,) = found.options
     assert option.judged["deploys_per_day"].share > 0.9
     assert found.goal == "work_per_day"

@@ -98,7 +98,7 @@ def test_the_tolerance_decides_what_is_too_small():
         flatout.compare("factory", ["review.servers=2"], runs=20, tolerance=each).verdict
         for each in (0.02, 0.9)
     )
-    assert strict.startswith("Throughput rises")
+    assert strict.startswith("With review.servers=2, throughput rises")
     assert "throughput is too small to matter (within ±90%)" in lax
 
 
@@ -107,7 +107,7 @@ def test_a_shorter_lead_time_from_dropping_tickets_is_no_help():
     found = flatout.compare(busy, ["code.drop=0.3", "review.servers=1"], runs=30)
     assert found.options[0].judged[LEAD_TIME].finding is Finding.BETTER
     assert found.best is None
-    assert "hiding work" in found.verdict
+    assert "code.drop=0.3 hides work" in found.verdict
 
 
 @pytest.mark.parametrize(

@@ -72,8 +72,10 @@ def test_every_change_tried_gives_another_model_that_loads(seed):
 
 def test_advice_hires_into_a_pool_and_ranks_a_shortcut_below_it():
     advice = flatout.advise(flatout.load(TEAM, ["pools.berlin.servers=2"]), runs=20)
-    assert advice.verdict.startswith("The best single change is one more engineer: work deployed")
-    assert "More runners are not worth it." in advice.verdict
+    hire = next(c for c in advice.changes if c.move.label == "one more engineer")
+    assert (hire.judgement, advice.comparison.goal) == ("worth it", "sound_work_per_day")
+    assert not advice.best.option.has_a_catch
+    assert "More runners are not worth it: the bottleneck is the engineers" in advice.verdict
     skipping = next(c for c in advice.changes if c.move.label.startswith("letting feature"))
     assert skipping.judgement == "worth it, with a catch"
     assert advice.changes.index(skipping) >= sum(c.judgement == "worth it" for c in advice.changes)

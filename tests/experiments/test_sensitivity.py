@@ -35,7 +35,9 @@ def leaders(model, seed=SEED, runs=RUNS):
         simulator.trials([model, *(v.model for v in variants)], runs)
     )
     tried = list(zip(variants, trials, strict=True))
-    found = judge(simulator.setup(model, runs, runs), baseline, tried, DEFAULT_TOLERANCE)
+    found = judge(
+        simulator.setup(model, runs, runs), baseline, tried, DEFAULT_TOLERANCE, weighs_hours=True
+    )
     return [option.name for option in (found.best, *found.rivals) if option]
 
 

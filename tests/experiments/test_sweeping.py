@@ -3,7 +3,7 @@ import pytest
 import flatout
 from flatout.experiments.runs.trials import Simulator
 from flatout.experiments.sweep.axes import parse_axis
-from flatout.experiments.sweep.sweep import Sweeper
+from flatout.experiments.sweep.sweeper import Sweeper
 
 FACTORY = flatout.load()
 
@@ -90,11 +90,11 @@ def test_a_curve_that_is_best_in_the_middle_says_where():
         model = flatout.load("factory", prices)
         return flatout.sweep(model, over, metric="cost_per_deploy", runs=8).claims()
 
-    assert claims("1,2,20")[1].text.endswith("at review.servers=2.")
+    assert claims("1,2,20")[1].text.endswith(" at 2.")
     assert "between them" not in claims("2,10,20")[1].text
 
 
 def test_a_swept_cost_has_its_period():
     found = flatout.sweep("flaky-ci", ["ci.servers=2,3"], metric="cost", runs=2, warmup="4d")
-    assert found.verdict.startswith("Cost over 10d goes from 960 at")
+    assert found.verdict.startswith("Cost over 10d goes from 960 to 1,440 as the number of runners")
     assert "Cost over 10d" in found.tables()[0].heads

@@ -9,7 +9,7 @@ from flatout import load, replicate
 from flatout.experiments.advise.advice import advise
 from flatout.experiments.advise.sensitivity_search import sensitivity
 from flatout.experiments.compare.comparison import compare
-from flatout.experiments.sweep.sweep import sweep
+from flatout.experiments.sweep.sweeper import sweep
 from flatout.experiments.theory.theory import theory
 from flatout.spec.examples import example_paths
 from flatout.spec.loading import parse_model
@@ -119,7 +119,7 @@ def test_a_curve_marks_overload_and_where_the_bottleneck_moves():
     dots = root.findall(".//g[@data-settings]")
     assert [settings_of(dot) for dot in dots] == [p.settings for p in found.points.values()]
     assert ["a-overloaded" in dot.get("class") for dot in dots] == [True, False, False]
-    assert [label.text for label in having(root, "a-label")] == ["review", "code"]
+    assert [label.text for label in having(root, "a-label")] == ["review", "keeps up"]
     (move,) = having(root, "a-move")
     assert percent(dots[0][1], "cx") < percent(move, "x1") < percent(dots[1][1], "cx")
 
@@ -130,7 +130,7 @@ def test_a_heat_map_has_few_tab_stops_and_lists_every_point(grid):
     assert [settings_of(cell) for cell in cells] == settings
     assert sum(cell.get("tabindex") == "0" for cell in cells) == 9
     assert [settings_of(each) for each in root.findall("details//button")] == settings
-    assert {label.text for label in having(root, "a-label")} == {"code", "review"}
+    assert {label.text for label in having(root, "a-label")} == {"code", "review", "keeps up"}
 
 
 def test_a_missing_cell_takes_the_colour_and_region_of_its_nearest_point(grid):

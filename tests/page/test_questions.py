@@ -274,10 +274,9 @@ def test_holding_is_offered_only_where_the_model_changes_by_itself():
     assert "hold" not in keys(Page(question))
     page = Page(f"review.servers@1d=1&{question}")
     assert "hold" in keys(page)
-    assert "review.servers ends at 1d" in page.data["verdict"]
-    page.ask(f"{question}&hold=yes")
-    assert "ends at" not in page.data["verdict"]
     assert page.data["options"][0]["settings"]["review.servers@1d"] == "3"
+    page.ask(f"{question}&hold=no")
+    assert page.data["options"][0]["settings"] == {"review.servers": "3"}
 
 
 def test_a_sliders_setting_that_the_model_overrides_is_told_of_and_can_be_held():

@@ -14,7 +14,7 @@ from flatout import InputError, load, run
 from flatout.experiments.advise.advice import advise
 from flatout.experiments.advise.sensitivity_search import sensitivity
 from flatout.experiments.compare.comparison import compare
-from flatout.experiments.sweep.sweep import sweep
+from flatout.experiments.sweep.sweeper import sweep
 from flatout.experiments.theory.theory import theory
 from flatout.spec.loading import parse_model
 from flatout_app.cli import app

@@ -44,8 +44,10 @@ def _parameter(name: str, annotation: Any, default: object) -> inspect.Parameter
 
 
 def _option(field: Field) -> inspect.Parameter:
-    option = typer.Option(f"--{field.key}", metavar=field.metavar, help=field.help)
-    default = False if field.type is Type.FLAG else next(iter(field.texts(field.default)), None)
+    is_flag = field.type is Type.FLAG
+    flag = f"--{field.key}" + f"/--no-{field.key}" * is_flag
+    option = typer.Option(flag, metavar=field.metavar, help=field.help)
+    default = field.default if is_flag else next(iter(field.texts(field.default)), None)
     return _parameter(field.name, Annotated[_TYPES.get(field.type, str | None), option], default)
 
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from importlib import import_module
+from itertools import chain
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from flatout import limits
@@ -79,11 +80,13 @@ class Field:
 
     def texts(self, value: Any) -> list[str]:
         """What `read` takes back to `value`."""
-        if value is None or value is False:
+        if self.type is Type.FLAG:
+            return [] if value in (None, self.default) else ["yes" if value else "no"]
+        if value is None:
             return []
         if self.type is Type.SHARE:
             return [f"{100 * value:.12g}%"]
-        return list(value) if self.type is Type.TEXTS else ["yes" if value is True else str(value)]
+        return list(value) if self.type is Type.TEXTS else [str(value)]
 
 
 class Offer(NamedTuple):
@@ -122,8 +125,11 @@ class Study:
     def arguments(self, request: Request) -> list[str]:
         """A request as its command's options."""
         flags = {field.key for field in self.fields if field.type is Type.FLAG}
-        pairs = self.pairs(request)
-        return [word for key, text in pairs for word in [f"--{key}", text][: 2 - (key in flags)]]
+        words = (
+            [f"--{'no-' * (text == 'no')}{key}"] if key in flags else [f"--{key}", text]
+            for key, text in self.pairs(request)
+        )
+        return list(chain(*words))
 
     def work(self, simulator: "Simulator", model: Model, request: Request) -> "Work[Any]":
         generator: Callable[..., Work[Any]] = self._load(self.home.partition(":")[2])
@@ -139,7 +145,6 @@ class Study:
 
 
 DEFAULT_TOLERANCE = 0.02
-HOLD_IT = "To keep it for the whole run, use --hold, or Hold throughout in the page."
 
 # Every study takes these two.
 RUNS = Field("runs", Type.COUNT, "Runs of each", "Runs of each variant of the model.", "N")
@@ -174,7 +179,7 @@ _HOLD = Field(
     Type.FLAG,
     "Hold throughout",
     "Keep each setting for the whole run, through the model's own changes.",
-    default=False,
+    default=True,
     control="choice",
     applies=lambda model: bool(model.changes),
 )
@@ -233,7 +238,7 @@ STUDIES = {
         Study(
             "sweep",
             "Sweep",
-            "experiments.sweep.sweep:sweeping",
+            "experiments.sweep.sweeper:sweeping",
             "Run the model over the range of one or two settings, beside theory.",
             (_OVER, _METRIC, _HOLD),
             (

@@ -28,6 +28,9 @@ class Says(StrEnum):
     OUT_OF_REACH = "out of reach"
     SAFE = "safe"
     FLIPS = "flips"
+    SLOWER = "slower"
+    BOTTLENECK = "bottleneck"
+    LEVELS_OFF = "levels off"
     OVERRIDDEN = "overridden"
     REMARK = "remark"
 

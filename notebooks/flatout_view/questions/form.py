@@ -6,7 +6,7 @@ from flatout.experiments.registry import RUNS, WARMUP, Field, Offer, Request, St
 from flatout.scenario import Question, Scenario
 from flatout_view.questions.suggestions import offers_of
 
-_YES_OR_NO = Offer({"no": "No", "yes": "Yes"}, ["no"])
+_YES_OR_NO = {"yes": "Yes", "no": "No"}
 
 
 class Form(NamedTuple):
@@ -37,7 +37,9 @@ class Form(NamedTuple):
 
 
 def _control(field: Field, offer: Offer | None, question: Question) -> dict[str, Any]:
-    offer = offer or (_YES_OR_NO if field.type is Type.FLAG else Offer({}))
+    if field.type is Type.FLAG:
+        offer = Offer(_YES_OR_NO, ["yes" if field.default else "no"])
+    offer = offer or Offer({})
     texts = question.texts(field.key) or offer.default or field.texts(field.default)
     return {
         "kind": field.control,

@@ -32,29 +32,30 @@ def picture(found: Advice | Staffing, interactive: bool) -> str:
     )
 
 
-def _gain(change: Suggestion) -> float | None:
-    return None if change.option.judged[change.goal].mean is None else change.gain
-
-
 def _gains(found: Advice, interactive: bool) -> str:
     comparison, charted = found.comparison, found.changes[:_MOST_CHARTED]
     goal = comparison.goal
     slack = tolerated(comparison, goal)
-    ends = [end for change in charted for end in change.gain_ci95 or (change.gain,)]
+    differences = [change.option.judged[goal] for change in charted]
+    ends = [end for each in differences for end in each.ci95 or (each.mean,)]
     scale = Scale.of_metric(goal, [-1.5 * slack, 1.5 * slack, *ends])
 
     gains = [change.gain for change in charted]
 
     def strip(change: Suggestion) -> Strip:
-        name, option, gain = change.move.label, change.option, _gain(change)
+        name, option = change.move.label, change.option
         index = comparison.options.index(option)
-        ends = interval(describe(goal), change.gain_ci95, gains, is_change=True)
+        mean, ci95 = option.judged[goal].mean, option.judged[goal].ci95
+        ends = interval(describe(goal), ci95, gains, is_change=True)
+        hours = f", for {option.extra_hours:,.0f} h a week" * (
+            change.is_worth_it and option.extra_hours > 0
+        )
         return Strip(
             name,
-            bar(scale, 0, change.gain, "a-faint") + whisker(scale, gain, change.gain_ci95),
-            f"{describe(goal).signed(gain, gains)} ({OF_THE_MEAN} {ends}), {change.judgement}",
-            describe(goal).signed(gain, gains),
-            change.judgement,
+            bar(scale, 0, mean or 0, "a-faint") + whisker(scale, mean, ci95),
+            f"{describe(goal).signed(mean, gains)} ({OF_THE_MEAN} {ends}), {change.judgement}",
+            describe(goal).signed(mean, gains),
+            change.judgement + hours,
             tone_of(option, goal),
             option_buttons(name, index, option.settings) if interactive else "",
         )
@@ -68,7 +69,8 @@ def _gains(found: Advice, interactive: bool) -> str:
     if len(charted) < count:
         subtitle += f" These are the first {len(charted)}; the table has them all."
     behind = band(scale, -slack, slack) + rule(scale, 0)
-    body = strips(map(strip, charted), scale, f"{gain_name(goal)}, {scale.unit}", behind)
+    axis = f"Change in {describe(goal).label}, {scale.unit}"
+    body = strips(map(strip, charted), scale, axis, behind)
     return card(title, subtitle, body, interval_legend(comparison))
 
 

@@ -6,28 +6,36 @@ from flatout.experiments.answers import OF_THE_MEAN, interval
 from flatout.experiments.compare.comparison import Comparison
 from flatout.experiments.compare.differences import Finding
 from flatout.experiments.compare.judging import Option
-from flatout.log.metric_table import COST, describe
+from flatout.log.metric_table import Unit, describe
 from flatout_view.report.markup import card, option_buttons, paragraph, tag
 from flatout_view.report.scales import Scale
 from flatout_view.report.strips import Strip, band, rule, strips, whisker
 
+_MOST_PARTS = 4
+
 
 def picture(found: Comparison, interactive: bool) -> str:
-    charts = "".join(_chart(found, metric) for metric in found.options[0].weighed)
+    first = found.options[0]
+    # A kind or a line of cost gets a chart of its own only if an option moves it.
+    parts = [name for name in first.all_judged if name not in first.judged]
+    moved = [name for name in parts if any(o.all_judged[name].matters for o in found.options)]
+    charts = "".join(_chart(found, metric) for metric in [*first.weighed, *moved[:_MOST_PARTS]])
     # The page has the options in its form.
     meanings = "" if interactive else "".join(map(paragraph, found._meanings))
     return f'<div class="a-cards">{charts}</div>{_sentences(found, interactive)}{meanings}'
 
 
 def tone_of(option: Option, metric: str) -> str:
-    finding = option.judged[metric].finding
+    finding = option.all_judged[metric].finding
+    if option.helps(metric):
+        return "good"
     if finding is Finding.BETTER:
-        return "good" if option.helps(metric) else "warning"
+        return "warning"
     return "bad" if finding is Finding.WORSE else "plain"
 
 
 def tolerated(found: Comparison, metric: str) -> float:
-    return found.tolerance * abs(found.baseline.mean(metric) or 0)
+    return found.tolerance * abs(found.options[0].all_judged[metric].baseline or 0)
 
 
 def interval_legend(found: Comparison) -> dict[str, str]:
@@ -39,13 +47,13 @@ def interval_legend(found: Comparison) -> dict[str, str]:
 
 def _chart(found: Comparison, metric: str) -> str:
     slack = tolerated(found, metric)
-    ends = [end for option in found.options for end in option.judged[metric].ci95 or ()]
-    means = [option.judged[metric].mean for option in found.options]
+    ends = [end for option in found.options for end in option.all_judged[metric].ci95 or ()]
+    means = [option.all_judged[metric].mean for option in found.options]
     # The band never fills the chart, so that it reads as a band.
     scale = Scale.of_metric(metric, [-1.5 * slack, 1.5 * slack, *ends, *means])
 
     def strip(option: Option) -> Strip:
-        change = option.judged[metric]
+        change = option.all_judged[metric]
         finding = option.finding(metric)
         ends = interval(describe(metric), change.ci95, means, is_change=True)
         return Strip(
@@ -59,15 +67,15 @@ def _chart(found: Comparison, metric: str) -> str:
 
     behind = band(scale, -slack, slack) + rule(scale, 0)
     body = strips(map(strip, found.options), scale, f"Difference, {scale.unit}", behind)
-    baseline = found.baseline.mean(metric)
+    baseline = found.baseline.mean(metric) if metric in found.baseline.values else 0
     against = "undefined" if baseline is None else describe(metric).phrase(baseline)
-    against += f" over {found.setup.measured}" * (metric == COST)
+    against += f" over {found.setup.measured}" * (describe(metric).unit is Unit.MONEY)
     subtitle = f"Against the baseline ({against}), on the same {found.setup.runs:,} seeds."
     return card(_title(found, metric), subtitle, body, interval_legend(found))
 
 
 def _title(found: Comparison, metric: str) -> str:
-    name, changes = describe(metric).label, [option.judged[metric] for option in found.options]
+    name, changes = describe(metric).label, [option.all_judged[metric] for option in found.options]
     if all(change.finding is Finding.UNDEFINED for change in changes):
         return f"{describe(metric).heading} cannot be compared"
     moved = [c.mean or 0 for c in changes if c.finding in (Finding.BETTER, Finding.WORSE)]

@@ -1,10 +1,11 @@
 """A sweep of one setting: the curve and its band, beside theory."""
 
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 
 from flatout.experiments.answers import OF_THE_MEAN
 from flatout.experiments.sweep.axes import Axis
-from flatout.experiments.sweep.sweep import Point, Sweep
+from flatout.experiments.sweep.points import Point
+from flatout.experiments.sweep.sweep import Sweep
 from flatout.log.metric_table import describe
 from flatout_view.report.markup import card, shortened
 from flatout_view.report.plot import MOST_TAB_STOPS, Spot, area, dot, label, line, plot, stretched
@@ -18,6 +19,7 @@ from flatout_view.report.points import (
 from flatout_view.report.scales import Scale, Ticks, spread
 
 _THEORY_HEADROOM = 1.5
+_MOST_KINDS = 4
 _WIDTH_OF_A_LETTER = 2.4
 """As a percentage of the narrowest chart."""
 
@@ -29,7 +31,10 @@ def curve_html(sweep: Sweep, interactive: bool) -> str:
     found = [point.trial.estimate(metric) for point in points]
     means, expected = [each.mean for each in found], [p.theory.metrics.get(metric) for p in points]
     lows, highs = ([each.ci95 and each.ci95[end] for each in found] for end in (0, 1))
-    y = _up(metric, means, highs, expected)
+    kinds = {k: name for k, name in sweep._by_kind.items() if name.endswith(f".{metric}")}
+    drawn = list(kinds.items())[:_MOST_KINDS]
+    by_kind = {kind: [point.trial.mean(name) for point in points] for kind, name in drawn}
+    y = _up(metric, [*means, *chain(*by_kind.values())], highs, expected)
 
     def spots(values: list[float | None]) -> list[Spot | None]:
         return [None if v is None else (x, y.at(v)) for x, v in zip(xs, values, strict=True)]
@@ -40,6 +45,8 @@ def curve_html(sweep: Sweep, interactive: bool) -> str:
         marks += stretched(paths + line(spots(expected), "a-theory"))
     else:
         marks += _unjoined(spots(lows), spots(highs), spots(expected))
+    for at, values in enumerate(by_kind.values()):
+        marks += stretched(line(spots(values), f"a-kind a-kind-{at}"))
     stops = spread(len(axis.texts), MOST_TAB_STOPS)
     for (index,), point, spot in zip(sweep.points, points, spots(means), strict=True):
         kind = "a-overloaded" if point.trial.overloaded else "a-accent"
@@ -47,12 +54,14 @@ def curve_html(sweep: Sweep, interactive: bool) -> str:
         marks += dot(spot, kind, described(point, metric), settings, index in stops) if spot else ""
 
     legend = {"a-dot a-accent": "simulated mean", "a-key-band": OF_THE_MEAN}
+    legend |= {f"a-key-kind a-kind-{at}": kind for at, kind in enumerate(by_kind)}
     if any(value is not None for value in expected):
         legend["a-key-theory"] = "theory, with the notes below" if sweep.theory_notes else "theory"
     if any(point.trial.overloaded for point in points):
         legend["a-overloaded"] = "overloaded: the backlog grows"
     title = _title(sweep, means)
-    subtitle = f"{progress(sweep, len(axis.texts))} Along the top is the bottleneck."
+    subtitle = progress(sweep, len(axis.texts))
+    subtitle += " Along the top is the bottleneck." * any(point.limit for point in points)
     subtitle += " Click a point to load it." * interactive
     up = (f"{describe(metric).heading}, {y.unit}", y.ticks())
     chart = plot(marks, f"{title}. {sweep.verdict}", across, up, "a-tall a-headed")

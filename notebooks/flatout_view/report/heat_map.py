@@ -9,7 +9,8 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from flatout.experiments.sweep.axes import Axis
-from flatout.experiments.sweep.sweep import Point, Sweep
+from flatout.experiments.sweep.points import Point
+from flatout.experiments.sweep.sweep import Sweep
 from flatout.log.metric_table import Better, describe
 from flatout_view.report.markup import card, shortened
 from flatout_view.report.plot import button_attributes, label, plot, stretched
@@ -220,7 +221,7 @@ def _title(sweep: Sweep, means: list[float]) -> str:
     is_wanted = describe(metric).better is not Better.LOWER
     word, value = ("highest", max(means)) if is_wanted else ("lowest", min(means))
     point, *others = sweep.points_near(value)
-    where = f"at {point.place}"
+    where = point.place
     if others:
         where = f"much the same at {1 + len(others):,} points"
     return f"The {word} {name}, {describe(metric).text(value)}, is {where}"

@@ -6,23 +6,25 @@ from html import escape
 from itertools import product
 
 from flatout.experiments.sweep.axes import Axis
-from flatout.experiments.sweep.sweep import Point, Sweep
+from flatout.experiments.sweep.points import Point
+from flatout.experiments.sweep.sweep import Sweep
 from flatout.log.metric_table import LEAD_TIME, describe
 from flatout.spec.durations import HOUR
-from flatout_view.report.markup import load_button, with_interval
+from flatout_view.report.markup import capital, load_button, with_interval
 from flatout_view.report.scales import Scale, Ticks
 
 
 def bottleneck_of(point: Point) -> str:
-    return point.bottleneck or "none"
+    return point.bottleneck or "keeps up"
 
 
 def described(point: Point, metric: str) -> str:
     expected = point.theory.metrics.get(metric)
     return (
-        f"{point.place}: {with_interval(metric, point.trial.estimate(metric))}"
+        f"{capital(point.place)}: {with_interval(metric, point.trial.estimate(metric))}"
         + ("" if expected is None else f"; theory {describe(metric).text(expected)}")
-        + f"; bottleneck {bottleneck_of(point)}{'; overloaded' * point.trial.overloaded}"
+        + f"; {'bottleneck ' * bool(point.limit)}{bottleneck_of(point)}"
+        + "; overloaded" * point.trial.overloaded
     )
 
 

@@ -24,11 +24,7 @@ def staffing_picture(found: Staffing, interactive: bool) -> str:
 
 
 def _price(found: Staffing, team: Team) -> float:
-    return team.cost / found.setup.days if found.is_priced else sum(team.servers.values())
-
-
-def _price_name(found: Staffing) -> str:
-    return "Cost a day" if found.is_priced else "Head count"
+    return team.cost / found.setup.days if found.is_priced else team.heads
 
 
 def _price_text(found: Staffing, team: Team) -> str:
@@ -68,7 +64,7 @@ def _chart(found: Staffing, teams: list[Team], metric: str, interactive: bool) -
         spot, roles = (x.at(_price(found, team)), y.at(mean)), _roles(found, team)
         text = (
             f"{team.label}: {describe(metric).label} {describe(metric).text(mean)}, "
-            f"{_price_name(found).lower()} {_price_text(found, team)}; {team.outcome(target)}"
+            f"{found.cost_heading.lower()} {_price_text(found, team)}; {team.outcome(target)}"
         )
         is_stop = bool(roles) or len(known) <= MOST_TAB_STOPS
         kind = _kind(team) + " a-named" * bool(roles)
@@ -80,7 +76,7 @@ def _chart(found: Staffing, teams: list[Team], metric: str, interactive: bool) -
     subtitle = "Each dot is a staffing that the search ran."
     if len(known) < len(teams):
         subtitle += f" Left out, since it is undefined for them: {len(teams) - len(known)}."
-    across = (_price_name(found), x.ticks(whole=not found.is_priced))
+    across = (found.cost_heading, x.ticks(whole=not found.is_priced))
     up = (f"{describe(metric).heading}, {y.unit}", y.ticks())
     return card(title, subtitle, plot(marks + labels, f"{title}. {subtitle}", across, up), legend)
 

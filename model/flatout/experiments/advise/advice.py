@@ -13,6 +13,7 @@ from flatout.experiments.advise.staffing import Staffing
 from flatout.experiments.advise.staffing_search import StaffingSearch
 from flatout.experiments.advise.wip_limit import WipAdvice, WipSearch
 from flatout.experiments.answers import OF_THE_MEAN, Answer, Provenance, Table, interval
+from flatout.experiments.bottleneck import why_no_more
 from flatout.experiments.compare.comparison import PAIRED, Comparison
 from flatout.experiments.compare.differences import Finding, check_tolerance
 from flatout.experiments.compare.judging import Option
@@ -29,6 +30,7 @@ from flatout.spec.traffic import demand_per_us, final_era, traffic
 
 DEFAULT_RUNS = 100
 _FIRST_RUNS = 25
+_MOST_IN_PARTS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,13 +53,15 @@ class Suggestion:
         """A gain that is proven, and whose interval alone reaches past the tolerance."""
         found = self.option.judged[self.goal]
         is_small = self.gain < found.tolerance * abs(found.baseline or 0)
+        is_small &= not self.option.ends_overload
         return self.is_worth_it and is_small and not self.option.has_a_catch
 
     @property
     def is_useless(self) -> bool:
         """Shown to be so, which a difference that is merely undetectable is not."""
         finding = self.option.judged[self.goal].finding
-        return finding in (Finding.TOO_SMALL, Finding.WORSE) and not self._rests_on_a_guess
+        is_no_gain = finding in (Finding.TOO_SMALL, Finding.WORSE) and not self.is_worth_it
+        return is_no_gain and not (self._rests_on_a_guess or self.option.other_gains)
 
     @property
     def _rests_on_a_guess(self) -> bool:
@@ -88,10 +92,14 @@ class Suggestion:
         if self._rests_on_a_guess:
             return "unproven: the data cannot tell"
         finding = self.option.judged[self.goal].finding
+        label, others = describe(self.goal).label, self.option.other_gains
         if self.option.cuts_defects and finding in (Finding.TOO_SMALL, Finding.UNDETECTABLE):
-            return f"fewer defects, but no clear gain in {describe(self.goal).label}"
+            return f"fewer defects, but no clear gain in {label}"
+        if others:
+            return f"cuts {describe(others[0].metric).label}, but no clear gain in {label}"
         if finding is Finding.BETTER:
-            return f"not worth it: {self.option.finding(self.goal)}"
+            verdict = "not enough" if self.option.trial.overloaded else "not worth it"
+            return f"{verdict}: {self.option.finding(self.goal)}"
         return f"{'not worth it' if self.is_useless else 'unproven'}: {finding}"
 
     @property
@@ -109,6 +117,7 @@ class Suggestion:
             "ci95_high": high,
             "extra_cost": self.extra_cost,
             "gain_per_1000_cost": self.gain_per_cost,
+            "extra_hours_per_week": self.option.extra_hours,
             "worth_it": self.is_worth_it,
             "judgement": self.judgement,
             "catch": self.option.catch or None,
@@ -119,7 +128,7 @@ class Suggestion:
 class Advice(Answer):
     comparison: Comparison
     changes: tuple[Suggestion, ...]
-    """By what they gain, those without a catch first."""
+    """Those without a catch first, and then by their gain, for each hour if they add hours."""
     wip: WipAdvice | None
 
     @property
@@ -147,7 +156,7 @@ class Advice(Answer):
 
     def claims(self) -> list[Claim]:
         if (best := self.best) is None:
-            return [self._nothing_helps()]
+            return [self._nothing_helps(), *self.comparison._other_gains()]
         claims = self.comparison._winner("The best single change is {}")
         if self.by_cost and self.by_cost[0] is not best and not self.by_cost[0]._is_slight:
             thrifty = self.by_cost[0].move.label
@@ -158,7 +167,8 @@ class Advice(Answer):
             if all(move.hires.startswith("servers ") for move in useless):
                 hires = hires.replace(" servers ", " ")
             labels = tuple(move.label for move in useless)
-            claims.append(Claim(f"More {hires} are not worth it.", Says.USELESS, labels))
+            why = why_no_more(self.comparison.baseline)
+            claims.append(Claim(f"More {hires} are not worth it: {why}.", Says.USELESS, labels))
         return claims
 
     def _nothing_helps(self) -> Claim:
@@ -187,24 +197,30 @@ class Advice(Answer):
         rates = [each.gain_per_cost for each in self.changes]
         is_priced = any(each.extra_cost is not None for each in self.changes)
 
+        adds_hours = any(each.option.extra_hours for each in self.changes)
+
         def cells(change: Suggestion) -> list[str]:
-            is_known = change.option.judged[goal.name].mean is not None
+            found, hours = change.option.judged[goal.name], change.option.extra_hours
             # A change that is not worth it has only noise to divide by its cost.
             rate = goal.text(change.gain_per_cost, rates) if change.extra_cost else "no extra cost"
             is_rated = change.is_worth_it and change.extra_cost is not None
             return [
                 change.move.label,
-                goal.signed(change.gain if is_known else None, gains),
-                interval(goal, change.gain_ci95, gains, is_change=True),
+                goal.signed(found.mean, gains),
+                interval(goal, found.ci95, gains, is_change=True),
                 *[cost.text(change.extra_cost), rate * is_rated] * is_priced,
+                *[f"{hours:,.0f}" if hours else ""] * adds_hours,
                 change.judgement,
             ]
 
         unit = "" if goal.is_time else f", {goal.axis(0)[0]}"
-        heads = ["Change", gain_name(goal.name) + unit, OF_THE_MEAN]
+        heads = ["Change", f"Change in {goal.label}{unit}", OF_THE_MEAN]
         heads += [f"Extra cost over {self.setup.measured}", "Gain per 1,000"] * is_priced
+        heads += ["Extra hours a week"] * adds_hours
         rows = [cells(each) for each in self.changes]
-        return [Table("The changes", [*heads, "Judgement"], rows, {len(heads)})]
+        leaders = [each.option for each in self.changes[:_MOST_IN_PARTS]]
+        listing = Table("The changes", [*heads, "Judgement"], rows, {len(heads)})
+        return [listing, *self.comparison._parts(leaders)]
 
     def notes(self) -> list[str]:
         wip = self.wip.verdict if self.wip else ""
@@ -220,7 +236,9 @@ class Advice(Answer):
 
     def to_data(self) -> dict[str, Any]:
         """As `flatout advise --json` prints it."""
-        metrics = list(dict.fromkeys([THROUGHPUT, LEAD_TIME, COST, *self.changes[0].option.judged]))
+        metrics = [
+            *dict.fromkeys([THROUGHPUT, LEAD_TIME, COST, *self.changes[0].option.all_judged])
+        ]
         return self._common_data() | {
             "tolerance": self.comparison.tolerance,
             "goal": self.comparison.goal,

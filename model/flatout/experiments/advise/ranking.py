@@ -17,23 +17,27 @@ _CAUTION = 5
 def undecided(found: Comparison) -> list[Option]:
     """Those that more runs could yet show to help, or that do."""
     settled = (Finding.TOO_SMALL, Finding.WORSE)
-    return [each for each in found.options if each.judged[found.goal].finding not in settled]
+    goal = found.goal
+    return [o for o in found.options if o.judged[goal].finding not in settled or o.helps(goal)]
 
 
 def contenders(found: Comparison) -> list[Option]:
     """Those that could yet turn out to be the best, or tied with it."""
-    best = found.best
-    return [
-        each
-        for each in undecided(found)
-        if best is None
-        or each is best
-        or each.has_a_catch < best.has_a_catch  # any proven gain would put it first
-        or (
-            each.has_a_catch == best.has_a_catch
-            and each.against(best, found.goal, _CAUTION).finding is not Finding.WORSE
-        )
-    ]
+    if (best := found.best) is None:
+        return undecided(found)
+
+    def is_level(option: Option, leader: Option) -> bool:
+        return found.lead_of(option, leader, _CAUTION).finding is not Finding.WORSE
+
+    # One that would gain a proven anything without a catch would be put first.
+    sounder = [each for each in undecided(found) if each.has_a_catch < best.has_a_catch]
+    alike = [each for each in undecided(found) if each.has_a_catch == best.has_a_catch]
+    live = [each for each in alike if each is best or is_level(each, best)]
+    # Of those that add hours, only the one that gains most for them can come first.
+    thriftiest = next((o for o in found.ranked if o in alike and o.extra_hours), None)
+    if thriftiest and thriftiest.helps(found.goal) and any(each.extra_hours for each in live):
+        live += [each for each in alike if each.extra_hours and is_level(each, thriftiest)]
+    return [each for each in found.options if each in sounder or each in live]
 
 
 def ranking(
@@ -57,7 +61,8 @@ def ranking(
         [setup.model, *(v.model for v in variants)], runs
     )
     while True:
-        found = judge(setup, baseline, list(zip(variants, trials, strict=True)), tolerance, among)
+        options = list(zip(variants, trials, strict=True))
+        found = judge(setup, baseline, options, tolerance, among, weighs_hours=True)
         live = in_question(found)
         if runs >= enough_runs and all(
             each is found.best and each.trial.runs == runs for each in live

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from flatout.experiments.answers import OF_THE_MEAN, Answer, Provenance, Table
-from flatout.experiments.levers.crews import crews_of
+from flatout.experiments.by_kind import differ, kinds_in, of_kind
+from flatout.experiments.levers.crews import crews_of, weekly_hours
 from flatout.experiments.registry import DEFAULT_TOLERANCE
 from flatout.experiments.runs.trials import Setup, Trial
 from flatout.experiments.targets import Target
 from flatout.log.claims import Claim, Says, days_per_working_day, listed
-from flatout.log.metric_table import COST, LEAD_TIME, THROUGHPUT, describe
+from flatout.log.metric_table import COST, LEAD_TIME, ON_TIME, THROUGHPUT, describe
 from flatout.spec.network import pools_of
 from flatout.spec.traffic import final_era, sends_back
 
@@ -33,6 +34,8 @@ class Team:
     meets: bool
     words: dict[str, str]
     """Each count as a sentence gives it, such as "5 reviewers"."""
+    heads: int
+    """People only, unless the model has none."""
 
     @property
     def label(self) -> str:
@@ -52,9 +55,9 @@ class Team:
 
     @property
     def cost(self) -> float:
-        """Over the horizon, at the model's prices. Without any, the number of servers."""
+        """Over the horizon, at the model's prices. Without any, the head count."""
         priced = self.trial.mean(COST)
-        return sum(self.servers.values()) if priced is None else priced
+        return self.heads if priced is None else priced
 
     def to_data(self, target: Target) -> dict[str, Any]:
         metrics = list(dict.fromkeys([target.metric, THROUGHPUT, LEAD_TIME, COST]))
@@ -87,6 +90,12 @@ class Staffing(Answer):
     def is_priced(self) -> bool:
         return self.today.trial.mean(COST) is not None
 
+    @property
+    def cost_heading(self) -> str:
+        if self.is_priced:
+            return "Cost a day"
+        return "Head count" if weekly_hours(self.setup.model) else "Servers"
+
     def claims(self) -> list[Claim]:
         best, again, target = self.best, self.confirmation, self.target
         if best is None or again is None:
@@ -108,7 +117,12 @@ class Staffing(Answer):
             team = f"{self._name(best)} in place of {listed(old)}, and the rest {AS_MODELLED}"
         verb = "meets" if again.meets else "came near"
         says = Says.MEETS if again.meets else Says.UNPROVEN
-        remarks = (self._price(best), self._bargain(best), self._unseen_wait(best))
+        remarks = (
+            self._by_kind(again),
+            self._price(best),
+            self._bargain(best),
+            self._unseen_wait(best),
+        )
         return [
             Claim(f"The {kind} that {verb} {target} is {team}.", says, (best.label,)),
             confirmed,
@@ -143,7 +157,7 @@ class Staffing(Answer):
             ]
 
         heads = ["Staffing" if self._is_short else "Change in staffing"]
-        heads += ["Cost a day" if self.is_priced else "Head count"]
+        heads += [self.cost_heading]
         heads += [describe(name).column for name in names]
         rows = [cells(team) for team in self.teams]
         return [Table("The staffings", [*heads, "Target"], rows, {len(heads)})]
@@ -158,6 +172,17 @@ class Staffing(Answer):
             [(self.best.label, self.best.trial.model)] if self.best else [],
             f"confirmed on {fresh.seed} to {fresh.seed + fresh.runs - 1}" if fresh else "",
         )
+
+    def _by_kind(self, team: Team) -> str:
+        """A target for all tickets can be met while one kind mostly misses it."""
+        metric = describe(ON_TIME if self.target.within_us else LEAD_TIME)
+        kinds = kinds_in([team.trial], metric.name)
+        means = {kind: team.trial.mean(of_kind(kind, metric.name)) for kind in kinds}
+        if not differ(means.values()):
+            return ""
+        worst = sorted(means, key=lambda kind: (means[kind] or 0) * metric.better)
+        figures = [f"{metric.text(means[k])} for {k}" for k in worst[:_MOST_SPELLED_OUT]]
+        return f"By kind, {metric.label} is {listed(figures)}."
 
     def _unseen_wait(self, best: Team) -> str:
         """A smaller team can meet a deadline just by taking fewer tickets from the backlog."""

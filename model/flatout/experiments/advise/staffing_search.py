@@ -90,7 +90,8 @@ class StaffingSearch:
         def waiting(index: int) -> float:
             names = (self._last.station_names[at] for at in self._crews[index].stations)
             queue = sum(trial.mean(f"{name}.queue_mean") or 0 for name in names)
-            return queue / (self._prices[index] or least_price / 10)
+            unpriced = least_price / (10 if self._crews[index].are_people else 100)
+            return queue / (self._prices[index] or unpriced)
 
         return sorted(range(len(counts)), key=waiting, reverse=True)
 
@@ -139,7 +140,7 @@ class StaffingSearch:
         return best, again
 
     def _cheapest(self, floor: Counts) -> Work[Counts | None]:
-        """By price first, with plenty of whatever is free, and then by the number of servers."""
+        """By price, then by the people who have none, and then by such agents and machines."""
         grown = None
         if not self._is_few:
             grown = yield from self._grown(floor)
@@ -147,16 +148,20 @@ class StaffingSearch:
             if grown and math.comb(len(floor) + extra, extra) > _MOST_TRIES_FOR_MANY:
                 self._is_exhaustive = False
                 return grown
-        start = tuple(n if p else _UNLIMITED for n, p in zip(floor, self._prices, strict=True))
-        are_free = [float(not price) for price in self._prices]
-        found: list[Counts] = []
-        for priced in (yield from lightest(self._passes, start, self._prices, _MOST_TRIES)):
-            lean = tuple(n if p else f for n, f, p in zip(priced, floor, self._prices, strict=True))
-            found += yield from lightest(self._passes, lean, are_free, _MOST_TRIES)
+        free = [not price for price in self._prices]
+        people = [float(f and crew.are_people) for f, crew in zip(free, self._crews, strict=True)]
+        machines = [is_free - person for is_free, person in zip(free, people, strict=True)]
+        # Each round has plenty of whatever a later round counts.
+        found: list[Counts] = [(_UNLIMITED,) * len(floor)]
+        for weights in filter(any, (self._prices, people, machines)):
+            starts, found = found, []
+            for start in starts:
+                lean = tuple(f if w else n for n, f, w in zip(start, floor, weights, strict=True))
+                found += yield from lightest(self._passes, lean, weights, _MOST_TRIES)
         if found:
             yield from self._run(found)
-            metric = self._target.metric
-            return min(found, key=lambda c: (sum(c), -(self._trials[c].mean(metric) or 0)))
+            reached = {c: self._trials[c].mean(self._target.metric) or 0 for c in found}
+            return min(found, key=lambda c: (self._heads(c), sum(c), -reached[c]))
         self._is_exhaustive = False
         return grown or (yield from self._trimmed(floor))
 
@@ -230,7 +235,18 @@ class StaffingSearch:
         pairs = list(zip(self._crews, counts, strict=True))
         meets = self._target.is_met(trial) and counts not in self._refuted
         words = {crew.key: crew.counted(count) for crew, count in pairs}
-        return Team({c.key: n for c, n in pairs}, self._settings(counts), trial, meets, words)
+        return Team(
+            {c.key: n for c, n in pairs},
+            self._settings(counts),
+            trial,
+            meets,
+            words,
+            self._heads(counts),
+        )
+
+    def _heads(self, counts: Counts) -> int:
+        people = [n for crew, n in zip(self._crews, counts, strict=True) if crew.are_people]
+        return sum(people or counts)
 
 
 def _price(pool: Pool, setup: Setup) -> float:

@@ -1,5 +1,6 @@
 """A baseline and some options, run on the same seeds."""
 
+import heapq
 import math
 import os
 import re
@@ -14,8 +15,9 @@ import numpy as np
 from flatout.engines.running import Progress
 from flatout.engines.runtime import DEFAULT_SEED
 from flatout.experiments.answers import Answer, Provenance, Table, interval
+from flatout.experiments.by_kind import kinds_in, of_kind
 from flatout.experiments.compare.differences import Difference, Finding, check_tolerance, difference
-from flatout.experiments.compare.judging import Option
+from flatout.experiments.compare.judging import PLAINLY_MORE, Option
 from flatout.experiments.compare.options import (
     OptionSource,
     Variant,
@@ -25,8 +27,8 @@ from flatout.experiments.compare.options import (
 )
 from flatout.experiments.compare.program_trials import program_trials
 from flatout.experiments.levers.moves import moves_of
-from flatout.experiments.levers.overrides import held, overridden
-from flatout.experiments.registry import DEFAULT_TOLERANCE, HOLD_IT, Offer
+from flatout.experiments.levers.overrides import held
+from flatout.experiments.registry import DEFAULT_TOLERANCE, Offer
 from flatout.experiments.runs.programs import Program
 from flatout.experiments.runs.replicator import DEFAULT_RUNS
 from flatout.experiments.runs.trials import Setup, Simulator, Trial, Work
@@ -50,7 +52,6 @@ PAIRED = (
     "seed. The intervals are Student's t, widened so that all hold together 95% of the time "
     "(Bonferroni). A difference whose whole interval is within ±{:g}% is too small to matter."
 )
-_PLAINLY_MORE = 0.1
 _FIRST_OPTIONS = 3
 _MOST_SUGGESTIONS = 24
 
@@ -61,22 +62,29 @@ class Comparison(Answer):
     baseline: Trial
     options: tuple[Option, ...]
     tolerance: float
-    _is_held: bool = False
+    _weighs_hours: bool = False
+    """Whether those that add people's hours rank by what they gain for each hour."""
+    _is_held: bool = True
     _remarks: tuple[Claim, ...] = ()
 
     @cached_property
     def goal(self) -> str:
         """A line that keeps up ships what arrives whatever is changed, so there speed decides."""
         output = self.options[0].output if self.options else THROUGHPUT
-        if self.baseline.overloaded or self.baseline.model.arrivals.backlog:
+        if self.baseline.model.arrivals.backlog:
             return output
+        if self.baseline.overloaded:
+            # Just past capacity there is little more to ship, and what hurts is the wait.
+            relieving = (o for o in self.options if o.ends_overload and not o.has_a_catch)
+            gains = [o.judged[output].share for o in relieving]
+            return LEAD_TIME if gains and not _any_is_plain(gains) else output
         # It may keep up in the long run, and yet not work off its pile before the horizon.
-        gains = [o.judged[output].share for o in self.options if o.clears_waiting_work]
-        if any(share is None or share > _PLAINLY_MORE for share in gains):
+        gains = [o.judged[output].share for o in self.options if o.ships_more_of_the_same]
+        if _any_is_plain(gains):
             return output
         return output if gains and not any(o.helps(LEAD_TIME) for o in self.options) else LEAD_TIME
 
-    @property
+    @cached_property
     def ranked(self) -> list[Option]:
         """Those that help come first, without a catch before with one, and then by their gain."""
         goal = self.goal
@@ -84,15 +92,22 @@ class Comparison(Answer):
         def rank(option: Option) -> tuple[int, float]:
             return option.has_a_catch if option.helps(goal) else 2, -option.judged[goal].gain
 
-        return sorted(self.options, key=rank)
+        paid = [o for o in self.options if self._weighs_hours and o.helps(goal) and o.extra_hours]
+        paid.sort(key=lambda option: (option.has_a_catch, -option.gain_per_hour(goal)))
+        rest = sorted((option for option in self.options if option not in paid), key=rank)
+        return list(heapq.merge(rest, paid, key=rank))
 
     @cached_property
     def best(self) -> Option | None:
         return next((option for option in self.ranked[:1] if option.helps(self.goal)), None)
 
-    def lead_of(self, first: Option, second: Option) -> Difference:
-        """How far `first` is ahead of `second` on the goal."""
-        return first.against(second, self.goal, first.comparisons)
+    def lead_of(self, first: Option, second: Option, comparisons: int = 0) -> Difference:
+        """How far `first` is ahead of `second` on the goal, for the same hours if both add some."""
+        count, goal = comparisons or first.comparisons, self.goal
+        gain = first.judged[goal].gain > 0 and second.judged[goal].gain > 0
+        if self._weighs_hours and gain and first.extra_hours and second.extra_hours:
+            return first.against_for_its_hours(second, goal, count)
+        return first.against(second, goal, count)
 
     @property
     def rivals(self) -> list[Option]:
@@ -100,8 +115,7 @@ class Comparison(Answer):
         if (best := self.best) is None:
             return []
         alike = [o for o in self.ranked[1:] if o.has_a_catch == best.has_a_catch]
-        helping = [o for o in alike if o.helps(self.goal)]
-        return [o for o in helping if self.lead_of(best, o).finding is not Finding.BETTER]
+        return [o for o in alike if o.helps(self.goal) and not self.lead_of(best, o).matters]
 
     @property
     def _doubts(self) -> list[Option]:
@@ -109,23 +123,20 @@ class Comparison(Answer):
         goal = self.goal
         least = self.best.judged[goal].gain if self.best else -math.inf
         unsure = (o for o in self.ranked if o.judged[goal].finding is Finding.UNDETECTABLE)
-        return [o for o in unsure if o.judged[goal].gain > least and not o.has_a_catch]
+        doubts = (o for o in unsure if o.judged[goal].gain > least and not o.has_a_catch)
+        return [option for option in doubts if not option.helps(goal)]
 
     def claims(self) -> list[Claim]:
-        paths = {path: "" for option in self.options for path in option.settings}
-        ended = [overridden(self.setup.model, each.settings, HOLD_IT) for each in self.options]
-        cut_short = {path: "" for found in ended for claim in found for path in claim.about}
-        warning = overridden(self.setup.model, {p: "" for p in paths if p in cut_short}, HOLD_IT)
-        warning += self._remarks
         if len(self.options) == 1:
-            return [*self.options[0].claims(), *warning]
-        return [*(self._winner("{} helps most") or [self._no_winner()]), *self._cheaper(), *warning]
+            (only,) = self.options
+            return [*only.claims(f"With {only.name}, "), *self._remarks]
+        found = self._winner("{} helps most") or [self._no_winner(), *self._other_gains()]
+        return [*found, *self._cheaper(), *self._remarks]
 
     def _winner(self, form: str) -> list[Claim]:
         if (best := self.best) is None:
             return []
-        gain = best.judged[self.goal]
-        text = f"{form.format(best.name)}: {gain.phrase(self.setup)}."
+        text = f"{form.format(best.name)}: {best.gain_phrase(self.goal)}."
         if re.match("[a-z]+ [a-z0-9]", best.name):  # words, and not a path or a file
             text = text[0].upper() + text[1:]
         claims = [Claim(text, Says.BEST, (best.name,))]
@@ -138,17 +149,29 @@ class Comparison(Answer):
 
     def _passed_over(self, best: Option) -> list[Claim]:
         """The options that a reader of the table would take for better than the best."""
-        goal, claims = self.goal, []
+        goal, claims, rivals = self.goal, [], self.rivals
         for other in self.ranked:
             found = other.judged[goal]
-            if found.finding is Finding.BETTER and found.gain > best.judged[goal].gain:
-                text = (
-                    f"There is more to gain from {other.name}, but {other.catch}."
-                    if other.helps(goal)
-                    else f"The figure for {other.name} is better still, but it {other.flaw}."
-                )
-                claims.append(Claim(text))
+            is_ahead = found.finding is Finding.BETTER and found.gain > best.judged[goal].gain
+            if not is_ahead or other in rivals:
+                continue
+            if not other.helps(goal):
+                text = f"The figure for {other.name} is better still, but it {other.flaw}."
+            elif other.has_a_catch > best.has_a_catch:
+                text = f"There is more to gain from {other.name}, but {other.catch}."
+            else:
+                text = f"There is more to gain from {other.name}{other.price}."
+            claims.append(Claim(text))
         return claims
+
+    def _other_gains(self) -> list[Claim]:
+        """So that "no option helps" is not said of one that helps a kind, and hurts none."""
+        gains = [(found, option) for option in self.options for found in option.other_gains]
+        gains = [each for each in gains if each[0].metric != self.goal and each[1] is not self.best]
+        if not gains:
+            return []
+        found, option = max(gains, key=lambda pair: abs(pair[0].share or 0))
+        return [Claim(f"With {option.name}, though, {found.phrase(self.setup)}{option.price}.")]
 
     def _cheaper(self) -> list[Claim]:
         if (best := self.best) is None or not best.raises_cost:
@@ -156,7 +179,7 @@ class Comparison(Answer):
         free = (o for o in self.ranked if o.helps(self.goal) and not (o.raises_cost or o.catch))
         if (other := next(free, None)) is None:
             return []
-        gain = other.judged[self.goal].phrase(self.setup)
+        gain = other.gain_phrase(self.goal)
         return [Claim(f"With {other.name}, which adds no cost that the model counts, {gain}.")]
 
     def _no_winner(self) -> Claim:
@@ -168,7 +191,7 @@ class Comparison(Answer):
         elif any(not option.is_like_for_like for option in better):
             text = f"No option improves {label} like for like."
         elif better:
-            text = f"No option improves {label} without hiding work or shipping less."
+            text = f"No option truly improves {label}: {better[0].name} {better[0].flaw}."
         elif findings & {Finding.UNDETECTABLE, Finding.UNDEFINED}:
             text = f"No option is shown to help: there is no detectable gain in {label}."
             says = Says.UNPROVEN
@@ -186,7 +209,27 @@ class Comparison(Answer):
             heads += [metric.column_over(self.setup.measured), "Difference of the means, 95%"]
             for row, mean, span in zip(rows, means, spans, strict=True):
                 row.extend([metric.text(mean, means), span])
-        return [Table("The options", heads, rows)]
+        return [Table("The options", heads, rows), *self._parts()]
+
+    def _parts(self, options: Sequence[Option] = ()) -> list[Table]:
+        """Lead time by kind, and cost by line, where there are several."""
+        options, first = options or self.options, self.options[0]
+        tables = []
+        for name, parts in (("By kind", first.kinds.values()), ("By line", first.cost_lines)):
+            metrics = [describe(part.metric) for part in parts]
+            trials = {"Baseline": self.baseline} | {o.name: o.trial for o in options}
+            means = [
+                [t.mean(m.name) if m.name in t.values else None for m in metrics]
+                for t in trials.values()
+            ]
+            among = [mean for row in means for mean in row]
+            rows = [
+                [label, *(m.text(mean, among) for m, mean in zip(metrics, row, strict=True))]
+                for label, row in zip(trials, means, strict=True)
+            ]
+            heads = [name, *(each.column_over(self.setup.measured) for each in metrics)]
+            tables += [Table(name, heads, rows)] * bool(metrics)
+        return tables
 
     def notes(self) -> list[str]:
         verdicts = [f"{o.name}: {o.verdict}" for o in self.options if len(self.options) > 1]
@@ -226,6 +269,10 @@ class Comparison(Answer):
         return [row for option in self.options for row in option.rows()]
 
 
+def _any_is_plain(shares: Sequence[float | None]) -> bool:
+    return any(share is None or share > PLAINLY_MORE for share in shares)
+
+
 def compare(
     model: ModelSource | Program | Mapping[str, Program] = DEFAULT,
     options: Sequence[OptionSource] | Mapping[str, Program] = (),
@@ -235,7 +282,7 @@ def compare(
     engine: str | None = None,
     warmup: str = "0",
     tolerance: float = DEFAULT_TOLERANCE,
-    hold: bool = False,
+    hold: bool = True,
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> Comparison:
@@ -243,8 +290,8 @@ def compare(
 
     An option is one or more settings, such as "review.servers=2,code.servers=4", or another model
     or its file. It may have a name: "Hire: review.servers=5". A difference whose whole interval
-    lies within `tolerance` of the baseline is too small to matter. With `hold`, a setting lasts
-    through the model's own changes.
+    lies within `tolerance` of the baseline is too small to matter. A setting lasts through the
+    model's own changes, unless `hold` is false.
 
     It also takes functions from a seed to a log, by name and with the baseline first.
     """
@@ -275,7 +322,7 @@ def comparing(
     *,
     runs: int | None = None,
     tolerance: float = DEFAULT_TOLERANCE,
-    hold: bool = False,
+    hold: bool = True,
 ) -> Work[Comparison]:
     variants = read_options(model, list(options), hold=hold)
     setup = simulator.setup(model, runs, DEFAULT_RUNS)
@@ -294,6 +341,8 @@ def judge(
     options: Sequence[tuple[Variant, Trial]],
     tolerance: float,
     among: int = 0,
+    *,
+    weighs_hours: bool = False,
 ) -> Comparison:
     """Every interval that a verdict rests on is widened, so that all hold together (Bonferroni)."""
     trials = [baseline, *(trial for _, trial in options)]
@@ -302,21 +351,30 @@ def judge(
     output = SOUND_WORK if has_defects else WORK if len(sizes) > 1 else THROUGHPUT
     output = output if output in baseline.values else THROUGHPUT
     metrics = [*dict.fromkeys([THROUGHPUT, output]), LEAD_TIME]
-    metrics += [FAILURE_RATE] * has_defects + [COST] * (baseline.mean(COST) is not None)
-    count = max(len(options), among) * len(metrics)
+    is_priced = any(trial.mean(COST) is not None for trial in trials)
+    metrics += [FAILURE_RATE] * has_defects + [COST] * is_priced
+    kinds = kinds_in(trials)
+    lines = [*dict.fromkeys(n for t in trials for n in t.values if n.endswith(f".{COST}"))]
+    lines = lines * (len(lines) > 1)
+    count = max(len(options), among) * (len(metrics) + len(kinds) + len(lines))
 
-    def judged(trial: Trial, name: str) -> Difference:
-        before, after = baseline.values[name], trial.values[name]
-        if name == FAILURE_RATE:  # undefined in a model that has no defects
+    def judged(trial: Trial, name: str, tolerance: float = tolerance) -> Difference:
+        before, after = (t.values.get(name, np.zeros(t.runs)) for t in (baseline, trial))
+        if name in (FAILURE_RATE, COST):  # undefined in a model that has none
             before, after = np.nan_to_num(before), np.nan_to_num(after)
         return difference(name, before, after, count, tolerance)
 
     def option(each: Variant, trial: Trial) -> Option:
         found = {name: judged(trial, name) for name in metrics}
-        rest = (count, each.name, output, setup, each.catch)
+        by_kind = {kind: judged(trial, of_kind(kind)) for kind in kinds}
+        by_line = tuple(judged(trial, name) for name in lines)
+        if any(line.matters for line in by_line):  # then the sum is not too small to matter
+            found[COST] = judged(trial, COST, 0)
+        rest = (by_kind, by_line, count, each.name, output, setup, each.catch)
         return Option(each.text, each.settings, trial, baseline, found, *rest)
 
-    return Comparison(setup, baseline, tuple(option(*each) for each in options), tolerance)
+    judged_options = tuple(option(*each) for each in options)
+    return Comparison(setup, baseline, judged_options, tolerance, weighs_hours)
 
 
 def offers(model: Model) -> dict[str, Offer]:

@@ -11,7 +11,7 @@ from flatout.experiments.answers import OF_THE_MEAN, interval
 from flatout.experiments.runs.intervals import estimate
 from flatout.experiments.runs.trials import Setup
 from flatout.log.claims import days_per_working_day
-from flatout.log.metric_table import COST, Unit, describe
+from flatout.log.metric_table import Unit, describe
 from flatout.log.metrics import Values
 
 
@@ -36,6 +36,10 @@ class Difference:
     @property
     def is_detectable(self) -> bool:
         return self.ci95 is not None and not self.ci95[0] <= 0 <= self.ci95[1]
+
+    @property
+    def matters(self) -> bool:
+        return self.finding in (Finding.BETTER, Finding.WORSE)
 
     @property
     def gain(self) -> float:
@@ -69,7 +73,7 @@ class Difference:
             amount = f"{amount.removesuffix('%')} points"
         elif self.share is not None:
             notes.insert(0, f"{abs(self.share):,.0%}")
-        if self.metric == COST:
+        if metric.unit is Unit.MONEY:
             amount += f" over {setup.measured}"
         if metric.unit is Unit.PER_DAY and (days := days_per_working_day(setup.model)):
             notes.append(f"{metric.text(size * days)} a working day")

@@ -1,9 +1,17 @@
 """Whom a model can hire: the servers that a station has to itself, and each shared pool."""
 
+import re
 from typing import NamedTuple
 
+from flatout.spec.durations import HOUR
+from flatout.spec.hours import ALWAYS
 from flatout.spec.model import Model, Pool
 from flatout.spec.network import called, pools_of, pools_serving
+from flatout.spec.traffic import final_era
+
+_MACHINES = re.compile(
+    r"\b(agent|ai|bot|ci|gpu|llm|machine|model|runner|server|train)s?$|^(ai|ci)\b", re.IGNORECASE
+)
 
 
 class Crew(NamedTuple):
@@ -14,6 +22,8 @@ class Crew(NamedTuple):
     """Those that it serves."""
     place: str
     """Such as " at review". Empty where its role says enough."""
+    are_people: bool
+    """Unless its role, or else its name, is that of an agent or a machine."""
 
     @property
     def size(self) -> int:
@@ -39,6 +49,14 @@ def crews_of(model: Model) -> list[Crew]:
         pool, is_shared = pools[at], at >= len(model.stations)
         is_plain = pool.role and roles.count(called(pool.role)) == 1
         place = "" if is_plain else f" {'in' if is_shared else 'at'} {pool.name}"
-        return Crew("pools." * is_shared + pool.name, pool, tuple(served[at]), place)
+        drives_trains = all(model.stations[station].departs for station in served[at])
+        are_people = not (drives_trains or _MACHINES.search(pool.role or pool.name))
+        return Crew("pools." * is_shared + pool.name, pool, tuple(served[at]), place, are_people)
 
     return [crew(at) for at in sorted(served) if pools[at].servers != "unlimited"]
+
+
+def weekly_hours(model: Model) -> dict[str, float]:
+    """The hours on duty of each crew of people, by its key, as the model ends."""
+    people = (crew for crew in crews_of(final_era(model)) if crew.are_people)
+    return {c.key: c.size * (c.pool.hours or ALWAYS).weekly_us / HOUR for c in people}

@@ -8,7 +8,7 @@ from typing import Any
 from flatout.log.claims import Claim, Says, listed, worded
 from flatout.spec.durations import Duration
 from flatout.spec.model import Model
-from flatout.spec.settings import Settings, parse_setting, split_time
+from flatout.spec.settings import Settings, can_change, parse_setting, parse_value, split_time
 
 # To set any part of a time moves the others.
 _PART_OF_A_TIME = re.compile(
@@ -18,8 +18,31 @@ _PART_OF_A_TIME = re.compile(
 
 def held(model: Model, settings: Mapping[str, str]) -> dict[str, str]:
     """The same settings, each made again wherever one of the model's changes would undo it."""
-    again = {f"{split_time(path)[0]}@{at}": settings[path] for path, at in _undone(model, settings)}
+    again = {}
+    for path, at in _undone(model, settings):
+        untimed = split_time(path)[0]
+        if can_change(model, untimed):
+            again[f"{untimed}@{at}"] = settings[path]
+            continue
+        # A whole part, such as a station's rework, cannot be set during a run, but its values can.
+        whole = parse_value(untimed, settings[path])
+        changed = (each for change in model.changes if change.at == at for each in change.set)
+        for part in (_PART_OF_A_TIME.sub("", each) for each in changed if _overlap(untimed, each)):
+            if (value := _within(whole, part[len(untimed) + 1 :])) is not None:
+                again |= texts_of({f"{part}@{at}": value})
     return dict(settings) | again
+
+
+def _within(data: object, keys: str) -> object:
+    """The value at a path below `data`, if it has one. A list's items go by their names."""
+    if isinstance(data, list):
+        data = {each.get("name"): each for each in data if isinstance(each, dict)}
+    if not isinstance(data, dict):
+        return None
+    below = (
+        _within(v, keys[len(str(k)) + 1 :]) for k, v in data.items() if keys.startswith(f"{k}.")
+    )
+    return data.get(keys, next((each for each in below if each is not None), None))
 
 
 def overridden(model: Model, settings: Mapping[str, str], mend: str) -> list[Claim]:

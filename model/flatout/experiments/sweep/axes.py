@@ -44,7 +44,7 @@ def default_axis(model: Model) -> str:
     return next((each for each in inputs if each.path.endswith(".rework.chance")), inputs[0]).path
 
 
-def parse_axis(text: str, model: Model, points: int, *, hold: bool = False) -> Axis:
+def parse_axis(text: str, model: Model, points: int, *, hold: bool = True) -> Axis:
     """`PATH=LOW..HIGH[:POINTS]`, `PATH=A,B,C`, or a path alone for its usual range."""
     inputs = {each.path: each for each in inputs_of(model)}
     path, equals, values = (part.strip() for part in text.rpartition("="))
@@ -53,8 +53,9 @@ def parse_axis(text: str, model: Model, points: int, *, hold: bool = False) -> A
         if path not in inputs:
             raise InputError(f"{quoted(path)} has no usual range; {suggestion(path, inputs)}")
         values = inputs[path].span
-    untimed = split_time(path, model.start)[0]
+    untimed, at = split_time(path, model.start)
     split_path(model, untimed)
+    label = inputs[untimed].label if untimed in inputs else untimed.replace(".", " ")
     with located(path):
         if span := _RANGE.fullmatch(values):
             is_count = _COUNTS.fullmatch(untimed) is not None
@@ -69,11 +70,11 @@ def parse_axis(text: str, model: Model, points: int, *, hold: bool = False) -> A
         read, texts = map(list, zip(*sorted(zip(read, texts, strict=True)), strict=True))
     return Axis(
         path,
-        inputs[path].label if path in inputs else path,
+        label + f" from {at}" * (at is not None),
         tuple(texts),
         tuple(float(each or 0) for each in read) if is_numeric else None,
         any(isinstance(each, Duration) for each in read),
-        tuple(held(model, {path: ""})) if hold else (path,),
+        tuple(held(model, {path: texts[0]})) if hold else (path,),
     )
 
 

@@ -1,68 +1,28 @@
 """One or two settings, each over a range: simulation beside theory at every point."""
 
 import math
-from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, pairwise, product
+from itertools import chain, product
 from typing import Any
 
-from flatout import limits
-from flatout.engines.running import Progress
-from flatout.engines.runtime import DEFAULT_SEED
-from flatout.errors import InputError, quoted, suggestion
 from flatout.experiments.answers import OF_THE_MEAN, Answer, Provenance, Table, interval
-from flatout.experiments.compare.differences import Finding, difference
-from flatout.experiments.levers.inputs import inputs_of, with_texts
-from flatout.experiments.levers.overrides import overridden
-from flatout.experiments.registry import DEFAULT_TOLERANCE, HOLD_IT, Offer
-from flatout.experiments.runs.replicator import Replicator
-from flatout.experiments.runs.trials import Setup, Simulator, Trial, Work
-from flatout.experiments.sweep.axes import Axis, default_axis, parse_axis
-from flatout.experiments.theory.beside_runs import bottleneck_name
-from flatout.experiments.theory.theory import APPROXIMATION, Theory, theory
-from flatout.log.claims import Claim, listed
-from flatout.log.metric_table import COST, FAILURE_RATE, LEAD_TIME, THROUGHPUT, WORK, Unit, describe
-from flatout.spec.examples import DEFAULT
-from flatout.spec.loading import ModelSource, load
-from flatout.spec.model import Model
-from flatout.spec.network import pools_of
-from flatout.spec.reader import located
+from flatout.experiments.by_kind import kinds_in, of_kind
+from flatout.experiments.runs.trials import Setup
+from flatout.experiments.sweep.axes import Axis
+from flatout.experiments.sweep.points import Place, Point
+from flatout.experiments.sweep.shape import Shape, is_near
+from flatout.experiments.theory.theory import APPROXIMATION
+from flatout.log.claims import Claim
+from flatout.log.metric_table import COST, LEAD_TIME, THROUGHPUT, Unit, describe
 
-_RUNS = {1: 100, 2: 20}
-_POINTS = {1: 19, 2: 20}
-_GRIDS = (3, 5, 10)
-"""Points a side, in each picture on the way to the whole."""
-_ALWAYS_GIVEN = (THROUGHPUT, "lead_time_mean_hours", "lead_time_p50_hours", LEAD_TIME, COST)
+ALWAYS_GIVEN = (THROUGHPUT, "lead_time_mean_hours", "lead_time_p50_hours", LEAD_TIME, COST)
 _MOST_ROWS = 24
+_MOST_KINDS = 4
 _METHOD = (
     "Every point is run on the same seeds, and has its own 95% interval (Student's t). The theory "
-    "and the bottleneck come from the traffic equations."
+    "comes from the traffic equations. A bottleneck is named only where more of it would ship more."
 )
-
-Place = tuple[int, ...]
-"""An index along each axis."""
-
-
-@dataclass(frozen=True, eq=False)
-class Point:
-    settings: dict[str, str]
-    trial: Trial
-    values: dict[str, str]
-    """Each axis's, by its path: the settings, less those that only hold them."""
-
-    @cached_property
-    def theory(self) -> Theory:
-        return theory(self.trial.model)
-
-    @property
-    def place(self) -> str:
-        return ", ".join(map("=".join, self.values.items()))
-
-    @property
-    def bottleneck(self) -> str | None:
-        return bottleneck_name(self.theory)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -72,6 +32,7 @@ class Sweep(Answer):
     metric: str
     points: dict[Place, Point]
     """In order. While the sweep is under way, only those that have been run."""
+    _is_held: bool = True
 
     @property
     def is_complete(self) -> bool:
@@ -79,44 +40,21 @@ class Sweep(Answer):
 
     def claims(self) -> list[Claim]:
         metric = describe(self.metric)
-        means = [(p.trial.mean(self.metric), p) for p in self.points.values()]
-        known = [(mean, point) for mean, point in means if mean is not None]
-        paths = {path: "" for axis in self.axes for path in axis.paths}
-        warning = overridden(self.setup.model, paths, HOLD_IT)
-        if not known:
-            return [Claim(f"{metric.heading} is undefined at every point."), *warning]
-        if len(self.axes) == 2:
-            known.sort(key=lambda pair: pair[0])
-        ends = (known[0], known[-1])
-        first, last = (
-            f"{metric.phrase(mean, [end for end, _ in ends])} at {point.place}{self._plateau(mean)}"
-            for mean, point in ends
-        )
-        unknown = len(means) - len(known)
-        gaps = f", and is undefined at {unknown:,} of the points" if unknown else ""
         heading = metric.column_over(self.setup.measured) if self.metric == COST else metric.heading
-        texts = (
-            f"{heading} goes from {first} to {last}{gaps}.",
-            self._turn(known) if len(self.axes) == 1 else "",
-            self._bottlenecks,
-            self._overload,
-        )
-        return [*(Claim(text.strip()) for text in texts if text), *warning]
+        return list(Shape(self.axes, list(self.points.values()), metric, heading).claims())
 
-    def _turn(self, known: list[tuple[float, Point]]) -> str:
-        """Where the curve is better than at either end, plainly and by enough to matter."""
-        metric = describe(self.metric)
-        top, point = max(known, key=lambda pair: pair[0] * metric.better)
-        for _, end in (known[0], known[-1]):
-            before, after = (each.trial.values[self.metric] for each in (end, point))
-            lead = difference(self.metric, before, after, len(known), DEFAULT_TOLERANCE)
-            if lead.finding is not Finding.BETTER:
-                return ""
-        return f"It is best between them, with {metric.phrase(top)} at {point.place}."
+    @cached_property
+    def _by_kind(self) -> dict[str, str]:
+        """Each kind's own metric or, where the kinds have none, its lead time."""
+        trials = [point.trial for point in self.points.values()]
+        metric = self.metric if kinds_in(trials, self.metric) else LEAD_TIME
+        return {kind: of_kind(kind, metric) for kind in kinds_in(trials, metric)}
 
     def tables(self) -> list[Table]:
         metric, points = describe(self.metric), self._telling_points()
         means = [point.trial.mean(metric.name) for point in points]
+        of_kinds = [describe(name) for name in self._by_kind.values()][:_MOST_KINDS]
+        among = [point.trial.mean(each.name) for point in points for each in of_kinds]
 
         def cells(point: Point) -> list[str]:
             found = point.trial.estimate(metric.name)
@@ -125,6 +63,7 @@ class Sweep(Answer):
                 metric.text(found.mean, means),
                 interval(metric, found.ci95, means),
                 metric.text(point.theory.metrics.get(metric.name), means),
+                *(each.text(point.trial.mean(each.name), among) for each in of_kinds),
                 (point.bottleneck or "none") + ", overloaded" * point.trial.overloaded,
             ]
 
@@ -136,6 +75,7 @@ class Sweep(Answer):
             metric.column_over(self.setup.measured),
             OF_THE_MEAN,
             "Theory",
+            *(each.column for each in of_kinds),
         ]
         listing = Table(
             name, [*heads, "Bottleneck"], [cells(p) for p in points], {len(heads)}, is_part=is_part
@@ -184,20 +124,12 @@ class Sweep(Answer):
     def provenance(self) -> Provenance:
         settings = " and ".join(axis.label for axis in self.axes)
         request: dict[str, Any] = {"over": [axis.text for axis in self.axes], "metric": self.metric}
-        is_held = any(len(axis.paths) > 1 for axis in self.axes)
         question = f"How does {describe(self.metric).label} depend on {settings}?"
-        return Provenance("sweep", request | {"hold": is_held}, question, _METHOD)
+        return Provenance("sweep", request | {"hold": self._is_held}, question, _METHOD)
 
     def points_near(self, value: float) -> list[Point]:
         """Those too close to it to matter. On a plateau, noise decides which is the extreme."""
-        means = ((point, point.trial.mean(self.metric)) for point in self.points.values())
-        slack = DEFAULT_TOLERANCE * abs(value)
-        return [point for point, mean in means if mean is not None and abs(mean - value) <= slack]
-
-    def _plateau(self, value: float) -> str:
-        others = len(self.points_near(value)) - 1 if len(self.axes) == 2 else 0
-        points = "1 other point gives" if others == 1 else f"{others:,} other points give"
-        return f" ({points} much the same)" if others else ""
+        return [p for p in self.points.values() if is_near(p.trial.mean(self.metric), value)]
 
     @property
     def theory_notes(self) -> list[str]:
@@ -207,41 +139,13 @@ class Sweep(Answer):
         notes = dict.fromkeys(note for each in known for note in each.notes)
         return [note for note in notes if not (is_flow and note == APPROXIMATION)]
 
-    @property
-    def _overload(self) -> str:
-        if not describe(self.metric).is_time:
-            return ""
-        count = sum(point.trial.overloaded for point in self.points.values())
-        return (
-            f" The line is overloaded at {count:,} of the {len(self.points):,} points, "
-            "where times leave out a growing backlog."
-        ) * bool(count)
-
-    @property
-    def _bottlenecks(self) -> str:
-        points = list(self.points.values())
-        names = [n for n in dict.fromkeys(p.bottleneck for p in points) if n is not None]
-        if not names:
-            return "No station limits it."
-        if all(point.bottleneck == names[0] for point in points):
-            return f"The bottleneck is {names[0]} throughout."
-        if len(self.axes) == 2:
-            places = names + ["no station"] * any(point.bottleneck is None for point in points)
-            return f"The bottleneck moves between {listed(places)}."
-        moves = [
-            f"to {after.bottleneck or 'no station'} at {after.place}"
-            for before, after in pairwise(points)
-            if after.bottleneck != before.bottleneck
-        ]
-        return f"The bottleneck moves from {points[0].bottleneck or 'no station'} {listed(moves)}."
-
     def to_data(self) -> dict[str, Any]:
         """As `flatout sweep --json` prints it."""
-        metrics = list(dict.fromkeys([self.metric, *_ALWAYS_GIVEN]))
+        metrics = list(dict.fromkeys([self.metric, *ALWAYS_GIVEN, *self._by_kind.values()]))
         points = [
             {
                 "settings": point.settings,
-                "bottleneck": point.theory.bottleneck,
+                "bottleneck": point.limit and point.limit.key,
                 "theory": {name: point.theory.metrics.get(name) for name in metrics},
             }
             | point.trial.to_data(metrics)
@@ -262,7 +166,8 @@ class Sweep(Answer):
                 "ci95_low": found.ci95 and found.ci95[0],
                 "ci95_high": found.ci95 and found.ci95[1],
                 "theory": point.theory.metrics.get(self.metric),
-                "bottleneck": point.theory.bottleneck,
+                **{name: point.trial.mean(name) for name in self._by_kind.values()},
+                "bottleneck": point.limit and point.limit.key,
                 "overloaded": point.trial.overloaded,
             }
 
@@ -270,135 +175,3 @@ class Sweep(Answer):
 
     def __repr__(self) -> str:
         return f"<Sweep of {len(self.points):,} points. {self.verdict}>"
-
-
-class Sweeper:
-    """Runs points spread over the whole range first, so that a partial result is a coarse one."""
-
-    def __init__(
-        self,
-        simulator: Simulator,
-        model: Model,
-        over: Sequence[str] = (),
-        *,
-        metric: str = THROUGHPUT,
-        runs: int | None = None,
-        hold: bool = False,
-    ) -> None:
-        texts = [over] if isinstance(over, str) else list(over) or [default_axis(model)]
-        if len(texts) > 2:
-            raise InputError(f"there are {len(texts)} settings to sweep; give one or two")
-        self._simulator, self._metric = simulator, metric
-        self.axes = tuple(parse_axis(text, model, _POINTS[len(texts)], hold=hold) for text in texts)
-        if len({axis.path for axis in self.axes}) < len(self.axes):
-            raise InputError(f"{quoted(self.axes[0].path)} is swept twice; give two settings")
-        sizes = [len(axis.texts) for axis in self.axes]
-        if math.prod(sizes) > limits.SWEEP_POINTS:
-            raise InputError(
-                f"the sweep has {math.prod(sizes):,} points; give at most {limits.SWEEP_POINTS:,}"
-            )
-        self.setup = simulator.setup(model, runs, _RUNS[len(texts)])
-        self._order, self.coarse_points = _coarse_to_fine(sizes)
-        """How many points make the first picture."""
-        self._points: dict[Place, Point] = {}
-        # A range that ends in a bad value is refused before any work.
-        for corner in product(*({0, size - 1} for size in sizes)):
-            self._replicator(corner).check_room(self.setup.runs, len(self._order))
-        simulator.expect(len(self._order) * self.setup.runs)
-
-    @property
-    def done(self) -> int:
-        return len(self._points)
-
-    def work(self) -> Work[Sweep]:
-        for trial in self._simulator.each(map(self._replicator, self._order), self.setup.runs):
-            if trial:
-                if self._metric not in trial.values:
-                    mend = suggestion(self._metric, trial.values)
-                    raise InputError(f"unknown metric {quoted(self._metric)}; {mend}")
-                place = self._order[self.done]
-                self._points[place] = Point(self._settings(place), trial, self._values(place))
-                if self.done >= self.coarse_points:
-                    self._simulator.draft = self.result
-            yield
-        return self.result()
-
-    def result(self) -> Sweep:
-        return Sweep(self.setup, self.axes, self._metric, dict(sorted(self._points.items())))
-
-    def repeats(self, earlier: Sweep) -> bool:
-        """True for another metric, and after a point is loaded: a sweep overrides its settings."""
-        setup = self.setup
-        is_alike = earlier.axes == self.axes and replace(earlier.setup, model=setup.model) == setup
-        return is_alike and all(
-            self._metric in point.trial.values
-            and with_texts(setup.model, point.settings) == point.trial.model
-            for point in earlier.points.values()
-        )
-
-    def _settings(self, place: Place) -> dict[str, str]:
-        pairs = zip(self.axes, place, strict=True)
-        return {k: v for axis, at in pairs for k, v in axis.settings(axis.texts[at]).items()}
-
-    def _values(self, place: Place) -> dict[str, str]:
-        return {axis.path: axis.texts[at] for axis, at in zip(self.axes, place, strict=True)}
-
-    def _replicator(self, place: Place) -> Replicator:
-        settings = self._settings(place)
-        with located(f"at {', '.join(map('='.join, settings.items()))}"):
-            return self._simulator.replicator(with_texts(self.setup.model, settings))
-
-
-def sweep(
-    model: ModelSource = DEFAULT,
-    over: Sequence[str] = (),
-    *,
-    metric: str = THROUGHPUT,
-    runs: int | None = None,
-    seed: int = DEFAULT_SEED,
-    engine: str | None = None,
-    warmup: str = "0",
-    hold: bool = False,
-    executor: Executor | None = None,
-    progress: Progress | None = None,
-) -> Sweep:
-    """Runs the model over one or two ranges, with the same seeds at every point.
-
-    A range is "ci.rework.chance=0..0.9", "code.time.mean=15m..1h:10" for ten points, or a list
-    such as "review.servers=1,2,4". The default is the first rework chance, from 0 to 0.9.
-    With `hold`, each value lasts through the model's own changes.
-    """
-    simulator = Simulator(seed=seed, engine=engine, warmup=warmup, executor=executor)
-    work = sweeping(simulator, load(model), over=over, metric=metric, runs=runs, hold=hold)
-    return simulator.finish(work, progress)
-
-
-def sweeping(simulator: Simulator, model: Model, *, metric: str, **request: Any) -> Work[Sweep]:
-    sweeper, earlier = Sweeper(simulator, model, metric=metric, **request), simulator.earlier
-    if isinstance(earlier, Sweep) and sweeper.repeats(earlier):
-        return replace(earlier, setup=sweeper.setup, metric=metric)
-    return (yield from sweeper.work())
-
-
-def offers(model: Model) -> dict[str, Offer]:
-    settings = {f"{each.path}={each.span}": each.label for each in inputs_of(model)}
-    names = [*_ALWAYS_GIVEN[:-1], "unfinished"]
-    names += [COST] * any(each.cost for each in pools_of(model))
-    names += [f"{s}.{key}" for s in model.station_names for key in ("wait_minutes", "utilization")]
-    names += [f"pools.{pool.name}.utilization" for pool in model.pools]
-    names += [WORK] * (len({kind.size for kind in model.kinds}) > 1)
-    names += [FAILURE_RATE] * any(kind.defects for kind in model.kinds)
-    return {
-        "over": Offer(settings, [default_axis(model)]),
-        "metric": Offer({name: describe(name).heading for name in names}),
-    }
-
-
-def _coarse_to_fine(sizes: list[int]) -> tuple[list[Place], int]:
-    def grid(most: int) -> Iterator[Place]:
-        counts = [min(most, size) for size in sizes]
-        pairs = zip(counts, sizes, strict=True)
-        return product(*([(2 * n + 1) * size // (2 * k) for n in range(k)] for k, size in pairs))
-
-    grids = [list(grid(most)) for most in (*_GRIDS, max(sizes))]
-    return list(dict.fromkeys(chain(*grids))), len(grids[0])

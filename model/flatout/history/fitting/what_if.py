@@ -68,7 +68,7 @@ class WhatIf(Tabular):
             allowed = f" Within what is possible, {ranges}." * any(map(is_wide, known))
             return f"{self.option}: {self.caution}{allowed}"
         if len(self.comparisons) == 1:
-            return f"{self.option}: {self.comparisons[0].verdict}"
+            return f"{self.option}: {self.comparisons[0].options[0].verdict}"
         ends = [self.rows()[0][key] for key in ("today", "with_option")]
         before, after = (describe(LEAD_TIME).text(end, ends) for end in ends)
         return (

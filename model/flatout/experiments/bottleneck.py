@@ -1,0 +1,75 @@
+"""What holds a line back. Something is a bottleneck only where more of it would ship more."""
+
+from typing import NamedTuple
+
+from flatout.experiments.levers.crews import Crew, crews_of
+from flatout.experiments.runs.trials import Trial
+from flatout.experiments.theory.theory import WIP_LIMIT
+from flatout.log.metric_table import THROUGHPUT
+from flatout.spec.durations import DAY
+from flatout.spec.model import Model
+from flatout.spec.network import limit_name
+from flatout.spec.traffic import Limit, final_era, outgrown_limit, traffic
+
+_FULL = 0.85
+_MANY_GIVE_UP = 0.02
+
+
+class Bottleneck(NamedTuple):
+    key: str
+    """A station's name, "pools.NAME" or "wip_limit"."""
+    name: str
+    """As a sentence gives it."""
+
+
+def bottleneck_of(trial: Trial) -> Bottleneck | None:
+    """None for a line that ships all the work that arrives."""
+    model = final_era(trial.model)
+    if outgrown := outgrown_limit(trial.model):
+        return _named(model, outgrown)
+    if not (trial.overloaded or model.arrivals.backlog):
+        return _where_tickets_give_up(trial, model)
+    tightest = traffic(model).tightest
+    is_full = max((busy_share(trial, crew) for crew in crews_of(model)), default=0) >= _FULL
+    # A train's seats can be full while its server is idle.
+    has_few_seats = any(model.stations[at].departs for at in tightest.stations)
+    if model.wip_limit is None or is_full or (has_few_seats and _is_at_capacity(trial, model)):
+        return _named(model, tightest)
+    return Bottleneck(WIP_LIMIT, "the WIP limit")
+
+
+def why_no_more(trial: Trial) -> str:
+    """Why a change ships no more, as a clause."""
+    if found := bottleneck_of(trial):
+        return f"the bottleneck is {found.name}"
+    return "the line already ships all the work that arrives"
+
+
+def busy_share(trial: Trial, crew: Crew) -> float:
+    return trial.mean(f"{crew.key}.utilization") or 0
+
+
+def _is_at_capacity(trial: Trial, model: Model) -> bool:
+    flow = traffic(model)
+    most_per_day = min(flow.capacity_per_us) * flow.passed_on[-1] * DAY
+    return (trial.mean(THROUGHPUT) or 0) >= _FULL * most_per_day
+
+
+def _where_tickets_give_up(trial: Trial, model: Model) -> Bottleneck | None:
+    impatient = [at for at, station in enumerate(model.stations) if station.patience]
+    if not impatient:
+        return None
+    flow = traffic(model)
+    dropped = (trial.mean("dropped") or 0) / (trial.mean("arrived") or 1)
+    if dropped <= 1 - flow.passed_on[-1] + _MANY_GIVE_UP:
+        return None
+    at = max(impatient, key=lambda at: trial.mean(f"{model.station_names[at]}.queue_mean") or 0)
+    return _named(model, next(limit for limit in flow.limits if at in limit.stations))
+
+
+def _named(model: Model, limit: Limit) -> Bottleneck:
+    if limit.pools:
+        name = limit_name(model, limit.stations, limit.pools)
+        return Bottleneck(f"pools.{model.pools[limit.pools[0]].name}", name)
+    station = model.station_names[limit.stations[0]]
+    return Bottleneck(station, station)

@@ -1,0 +1,23 @@
+"""The new work that a model is sent, whatever its line does with it."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from flatout.spec.hours import ALWAYS
+from flatout.spec.model import Arrivals, Kind, Model
+from flatout.spec.network import on_calendar
+from flatout.spec.settings import eras
+
+
+def tickets_sent(model: Model) -> float:
+    """How many are expected by the horizon. Repairs and an endless supply do not count."""
+    total = 0.0
+    for (start, era), (end, _) in pairwise([*eras(model), (model.horizon, model)]):
+        span = np.minimum([start, end], model.horizon)
+        streams: list[Arrivals | Kind] = [era.arrivals, *era.kinds]
+        for stream in streams:
+            if stream.every:
+                before, after = (on_calendar(model, stream.hours) or ALWAYS).duty_before(span)
+                total += float(after - before) / max(stream.every.mean_us, 1)
+    return total

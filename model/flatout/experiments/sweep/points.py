@@ -1,0 +1,38 @@
+"""One point of a sweep."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from flatout.experiments.bottleneck import Bottleneck, bottleneck_of
+from flatout.experiments.runs.trials import Trial
+from flatout.experiments.theory.theory import Theory, theory
+
+Place = tuple[int, ...]
+"""An index along each axis."""
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    settings: dict[str, str]
+    trial: Trial
+    values: dict[str, str]
+    """Each axis's, by its path: the settings, less those that only hold them."""
+    place: str
+    """As a sentence gives it: "where the number of reviewers is 2"."""
+
+    @cached_property
+    def theory(self) -> Theory:
+        return theory(self.trial.model)
+
+    @property
+    def value(self) -> str:
+        """On a curve."""
+        return next(iter(self.values.values()))
+
+    @cached_property
+    def limit(self) -> Bottleneck | None:
+        return bottleneck_of(self.trial)
+
+    @property
+    def bottleneck(self) -> str | None:
+        return self.limit.name if self.limit else None
