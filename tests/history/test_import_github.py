@@ -139,10 +139,11 @@ def test_a_failure_in_the_merge_queue_is_rework():
     assert (result.ci.failures, result.ci.successes) == (1, 3)
 
 
-def test_only_the_period_that_the_runs_cover_is_kept():
+def test_pull_requests_from_before_the_runs_count_with_their_ci_unknown():
     earlier = json.dumps([pull(n, 1, 2) for n in (8, 9)]).replace("2025-01", "2024-12")
     result = imported(earlier, [pull(1, 1, 3), pull(2, 1)], [run("b1", "a", 1, 2)])
-    assert result.log.header.history.ticket_names == ("1", "2")
+    assert result.log.header.history.ticket_names == ("8", "9", "1", "2")
+    assert "enter ci" not in " ".join(story(result, "8"))
     assert "the 2 of 4 pull requests" in result.caveats["partial_ci"]
 
 
@@ -248,7 +249,9 @@ def test_runs_cannot_join_without_their_ends():
         ("renovate[bot]", "dependency bot"),
         ("app/dependabot", "dependency bot"),
         ("Copilot", "agent"),
-        ("app/anything", "agent"),
+        ("app/anything", "automation"),
+        ("app/acme-coding-agent", "agent"),
+        ("jules", "human"),
         ("talbot", "human"),
         ("renovateur", "human"),
     ],

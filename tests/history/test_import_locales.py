@@ -62,7 +62,7 @@ def test_dates_that_are_not_read_as_a_stage_are_named():
 
 def test_a_spreadsheet_that_swapped_day_and_month_is_suspected():
     result = imported("ID,Doing,Done\nA,13/02/2025,14/02/2025\nB,02/12/2025,14/02/2025\n")
-    assert "swapped day and month" in result.remarks[-1]
+    assert "swapped day and month" in result.warnings[0]
 
 
 def test_pull_requests_that_went_through_pandas_or_powershell():

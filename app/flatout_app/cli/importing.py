@@ -1,7 +1,7 @@
 """The command that turns a team's exports into a log."""
 
 import shlex
-from itertools import groupby
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,14 +11,12 @@ import flatout
 from flatout.errors import InputError, quoted
 from flatout.files import is_same_file
 from flatout_app.cli.options import Json
-from flatout_app.cli.output import number, print_json
+from flatout_app.cli.output import print_json
 
 if TYPE_CHECKING:
-    from flatout.history.importing import Import, QuestionError
-    from flatout.history.importing.result import Source
+    from flatout.history.importing import QuestionError
 
 _FLAGS = {"date_order": "--date-order ORDER", "columns": "--column ROLE=HEADER or --format NAME"}
-_MOST_SHOWN = 12
 
 
 def import_(
@@ -29,12 +27,54 @@ def import_(
         Path | None,
         typer.Option("-o", "--output", metavar="LOG", help="Save the log; .gz compresses it."),
     ] = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN=VALUES",
+            help='Which rows count, such as "Team=Payments,Search" or "Type!=Bug". Repeatable.',
+        ),
+    ] = None,
+    sub_tasks: Annotated[
+        bool | None,
+        typer.Option("--sub-tasks/--stories", help="Count a story's sub-tasks in its place."),
+    ] = None,
+    start: Annotated[
+        str | None,
+        typer.Option(
+            metavar="STAGE",
+            help="The stage or status at which cycle time starts.",
+            show_default="the first after the backlog",
+        ),
+    ] = None,
+    hours: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--hours",
+            metavar="HOURS",
+            help="The team's working hours. Repeatable.",
+            show_default="mon-fri 09:00-17:00",
+        ),
+    ] = None,
+    like: Annotated[
+        Path | None,
+        typer.Option(metavar="LOG", help="Make the choices that were made for this log."),
+    ] = None,
+    keep_odd: Annotated[
+        bool | None,
+        typer.Option(
+            "--keep-odd/--set-aside-odd",
+            help="Keep tickets with impossible dates, and blocks that arrive already closed.",
+        ),
+    ] = None,
+    in_full: Annotated[
+        bool, typer.Option("--all", help="Print every column, status, reviewer and note.")
+    ] = False,
     format_name: Annotated[
         str | None,
         typer.Option(
             "--format",
             metavar="NAME",
-            help="github, github-runs, stages, jira, transitions, process or vidigi.",
+            help="github, github-runs, stages, jira, beads, transitions, process or vidigi.",
             show_default="told by content",
         ),
     ] = None,
@@ -94,13 +134,17 @@ def import_(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Turn exports from GitHub, Jira, a board, a process log or vidigi into a log.
+    """Turn exports from GitHub, Jira, Beads, a board, a process log or vidigi into a log.
 
     \b
     flatout import prs.json runs.json -o history.json
     flatout import board.csv --date-order dmy --column done=Shipped
+    flatout import jira.csv --where "Team=Payments" -o history.json
+    flatout import newer.csv --like history.json -o history.json
     """
     from flatout.history.importing import QuestionError  # so that other commands start without it
+    from flatout.history.lead_times import lead_times
+    from flatout_app.cli.import_summary import print_summary
 
     if output and any(is_same_file(output, file) for file in files):
         raise InputError(f"-o: {output} is being imported; give the log another name")
@@ -118,21 +162,23 @@ def import_(
             statuses=_statuses(status or []),
             logins={login: kind for kind, given in kinds.items() for login in _listed(given)},
             agent_prefixes=_listed(agent_prefix),
+            where=where or (),
+            sub_tasks=sub_tasks,
+            start=start,
+            hours=hours or (),
+            keep_odd=keep_odd,
+            like=like,
         )
     except QuestionError as error:
         raise InputError(f"{error}\nTo choose, add {_flags(error)}.") from None
     log = imported.log
     if output:
         flatout.save_log(log, output)
-    metrics = log.metrics()
     if as_json:
-        print_json({"hash": log.hash, "events": len(log), "metrics": metrics} | imported.to_data())
+        figures = {"metrics": log.metrics(), "lead_times": list(map(asdict, lead_times(log)))}
+        print_json({"hash": log.hash, "events": len(log)} | figures | imported.to_data())
         return
-    _print_how_it_was_read(imported)
-    p50, p85 = metrics["lead_time_p50_hours"], metrics["lead_time_p85_hours"]
-    if p50 is not None:
-        print(f"\nLead time of those done: p50 {number(p50)} hours, p85 {number(p85)} hours.")
-    print(f"\n{len(log):,} events, run hash {log.hash}")
+    print_summary(imported, in_full=in_full)
     print(f"Saved as {output}." if output else "Add -o history.json to save the log.")
 
 
@@ -168,77 +214,3 @@ def _columns(choices: list[str]) -> dict[str, str | list[str]]:
             raise InputError(f"--column: {quoted(choice)} is not valid; give ROLE=HEADER")
         headers.setdefault(role.strip().lower(), []).append(header)
     return {role: each[0] if len(each) == 1 else each for role, each in headers.items()}
-
-
-def _print_how_it_was_read(imported: "Import") -> None:
-    from flatout.history.importing import DATE_ORDERS
-
-    for _, alike in groupby(imported.files, lambda source: (source.format, source.columns)):
-        _print_sources(list(alike))
-    counts = imported.counts
-    if imported.time_unit:
-        print(f"\nTimes: {imported.time_unit} from 0")
-    else:
-        order = DATE_ORDERS.get(imported.date_order or "", "as written")
-        print(f"\nDates: {order}; zone {imported.zone}")
-    print(f"Stations: {', '.join(imported.log.header.stations)}")
-    print(f"Rows: {counts.read:,} read, {counts.used:,} used, {counts.skipped:,} skipped")
-    print(f"Tickets: {counts.done:,} done, {counts.open:,} open, {counts.dropped:,} dropped")
-    if (ci := imported.ci) and ci.failure_share is not None:
-        counted = "pushes" if ci.per == "push" else "runs"
-        results = f"{ci.failures:,} {counted} failed, {ci.successes:,} passed"
-        print(f"CI: {results}: {ci.failure_share:.0%} fail")
-    _print_statuses(imported)
-    _print_reviewers(imported)
-    caveats = imported.caveats.values()
-    if said := [*imported.notes, *(each for each in imported.remarks if each not in caveats)]:
-        print("", *said, sep="\n")
-    if caveats:
-        print("\nWhat the export cannot show:", *caveats, sep="\n  ")
-
-
-def _print_sources(sources: list["Source"]) -> None:
-    """Files with the same columns."""
-    from flatout.history.importing import FORMATS
-
-    for source in sources[:_MOST_SHOWN]:
-        facts = [FORMATS[source.format].title, f"{source.rows:,} rows"]
-        if source.tool:
-            facts[0] = f"recognised as {source.tool} (--format {source.format})"
-        if source.lists:
-            facts[-1] += f" under {', '.join(source.lists)}"
-        elif source.worksheet:
-            facts[-1] += f" of worksheet {quoted(source.worksheet)}"
-        if source.encoding:
-            facts.append(
-                f"encoding {source.encoding}" + " (--encoding)" * ("utf" not in source.encoding)
-            )
-        print(f"{source.name}: {', '.join(facts)}")
-    if len(sources) > _MOST_SHOWN:
-        print(f"and {len(sources) - _MOST_SHOWN:,} more files like them")
-    for role in sources[0].roles:
-        headers = sources[0].columns.get(role, "-")
-        print(f"  {role:<11} {headers if isinstance(headers, str) else ', '.join(headers)}")
-
-
-def _print_statuses(imported: "Import") -> None:
-    groups: dict[tuple[str, str], list[str]] = {}
-    for each in imported.statuses:
-        guess = ", assumed" * (each.basis == "assumed")
-        groups.setdefault((each.column, each.read_as), []).append(
-            f"{each.value} ({each.rows:,}{guess})"
-        )
-    if groups:
-        print("\nValues, as read; change one with --status VALUE=done, dropped or open:")
-    for (column, outcome), values in sorted(groups.items()):
-        print(f"  {column}, {outcome}: {', '.join(values)}")
-
-
-def _print_reviewers(imported: "Import") -> None:
-    if imported.reviewers:
-        print("\nReviewers; change one with --bot LOGIN or --human LOGIN:")
-    for is_bot, label in ((False, "people"), (True, "bots, not counted")):
-        found = [f"{r.login} ({r.reviews:,})" for r in imported.reviewers if r.is_bot == is_bot]
-        if found:
-            more = f", and {len(found) - 30:,} more in --json" if len(found) > 30 else ""
-            print(f"  {label}: {', '.join(found[:30])}{more}")

@@ -1,5 +1,6 @@
 """What a log says about its run, and what the layers above may know of the stations."""
 
+import dataclasses
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import cached_property
@@ -8,6 +9,7 @@ from typing import Annotated, Any
 from msgspec import Meta, field
 
 from flatout import limits
+from flatout.log.details import Captions, Choices, StoredDetails
 from flatout.spec import network
 from flatout.spec.hours import ALWAYS, Hours
 from flatout.spec.model import Cost, Model, Name, Part, Pool, Station
@@ -40,6 +42,8 @@ class History(Part, frozen=True):
     """False if the source's times were bare numbers, so that the epoch is arbitrary."""
     caveats: dict[Name, str] = field(default_factory=dict)
     """What the source cannot show, as sentences by topic, for whatever is made from the log."""
+    details: StoredDetails | None = None
+    choices: Choices | None = None
 
 
 @dataclass(frozen=True)
@@ -67,6 +71,8 @@ class Header:
     """Set when the run was stopped before its horizon."""
     schema_1: dict[str, Any] | None = None
     """The header of a schema 1 log as it was, so that it can be written back whole."""
+    captions: Captions | None = dataclasses.field(default=None, compare=False, repr=False)
+    """Only a log that was just imported has them."""
 
     @property
     def model(self) -> Model | None:

@@ -10,7 +10,7 @@ from flatout.log import rows
 from flatout.log.calendar import Calendar, When
 from flatout.log.course import course_of
 from flatout.log.fold import State
-from flatout.log.metrics import Metrics, metrics_of_run, parse_warmup
+from flatout.log.metrics import Metrics, cycle_metrics, metrics_of_run, parse_warmup
 from flatout.log.summary import summarise
 from flatout.log.tickets import Folded
 from flatout.log.tidy import TidyTable, tidy_table
@@ -47,6 +47,9 @@ class Log(Folded):
         warmup_us = parse_warmup(warmup, self.header.horizon_us, self.header.start)
         summary = summarise(self, self.fold, self.tickets, warmup_us)
         metrics = metrics_of_run(summary, self.header, warmup_us)
+        if self.knows_starts:
+            cycles_us = self.cycle_times_us[self.tickets.arrived_us >= warmup_us]
+            metrics |= cycle_metrics(cycles_us[cycles_us >= 0])
         if has_durations(metrics, self.header):
             return metrics
         return {

@@ -132,6 +132,16 @@ def shown_metrics(metrics: Metrics, header: Header) -> Metrics:
     return metrics | {name: None if math.isnan(each[0]) else float(each[0]) for name, each in found}
 
 
+def cycle_metrics(cycles_us: NDArray[np.int64]) -> Metrics:
+    """For a history, in which only some finished tickets may have a known start."""
+    hours = cycles_us / HOUR
+    metrics: Metrics = {"cycle_time_mean_hours": float(hours.mean()) if len(hours) else None}
+    for percentile in PERCENTILES:
+        value = float(np.percentile(hours, percentile)) if len(hours) else None
+        metrics[f"cycle_time_p{percentile}_hours"] = value
+    return metrics
+
+
 def _ratio(top: Values, bottom: Values | float) -> Values:
     ratio: Values = np.divide(top, bottom, out=np.full(len(top), np.nan), where=bottom != 0)
     return ratio

@@ -237,6 +237,9 @@ def _check_history(history: History) -> None:
     ]:
         if not least <= len(set(names)) == len(names) <= most:
             raise InputError(f"header.imported.{key}: give {least} to {most} different names")
+    details = history.details
+    if details and any(at is not None and at >= len(details.epics) for at in details.epic):
+        raise InputError("header.imported.details.epic: give positions in the list of epics")
     if not 0 < history.horizon_us <= LONGEST:
         raise InputError(f"header.imported.horizon_us: give 1 to {LONGEST} microseconds")
     try:

@@ -91,6 +91,7 @@ def _ticket_block(log: Folded, part: slice, events: NDArray[np.intp]) -> Block:
     header, tickets, count = log.header, log.tickets, part.stop - part.start
     arrived_us, admitted_us = tickets.arrived_us[part], tickets.admitted_us[part]
     left_us, deployed = tickets.left_us[part], tickets.deployed[part]
+    cycles_us = log.cycle_times_us[part]
     rows, types = log.id[events] - 1 - part.start, log.type[events]
     places, stays_us = log.fold.place[events], ends_us(log, events) - log.t_us[events]
 
@@ -108,7 +109,7 @@ def _ticket_block(log: Folded, part: slice, events: NDArray[np.intp]) -> Block:
         **time_columns(header, "admitted", known(admitted_us < header.horizon_us, admitted_us)),
         **time_columns(header, "left", known(left_us < header.horizon_us, left_us)),
         "lead_time_hours": known(deployed, (left_us - arrived_us) / HOUR),
-        "cycle_time_hours": known(deployed, (left_us - admitted_us) / HOUR),
+        "cycle_time_hours": known(cycles_us >= 0, cycles_us / HOUR),
         "reworks": times(types == EventType.REWORK).tolist(),
         "door_minutes": minutes(places == DOOR).tolist(),
     }
@@ -117,6 +118,12 @@ def _ticket_block(log: Folded, part: slice, events: NDArray[np.intp]) -> Block:
         marked = (types == EventType.DEPLOY) & (log.kind[events] != 0)
         block["defect_of"] = known(causes != NONE, causes)
         block["brings_defect"] = known(deployed, times(marked) > 0)
+    if stored := header.history and header.history.details:
+        details = log.details
+        if stored.epic:
+            block["epic"] = [details.epics[at] if at >= 0 else None for at in details.epic[part]]
+        if stored.size:
+            block["size"] = known(~np.isnan(details.size[part]), details.size[part])
     for index, name in enumerate(header.stations):
         waiting, busy = places == waiting_at(index), places == busy_at(index)
         is_known = times(waiting & (types == EventType.ENTER)) == 0

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from flatout.errors import InputError
 from flatout.log.check_tickets import ticket_faults
 from flatout.log.columns import Columns
+from flatout.log.details import UNKNOWN, Details, details_of
 from flatout.log.events import EventType
 from flatout.log.fold import Fold
 
@@ -41,6 +42,25 @@ class Folded(Columns):
     @cached_property
     def tickets(self) -> Tickets:
         return tickets_of(self, self.fold)
+
+    @cached_property
+    def details(self) -> Details:
+        history = self.header.history
+        return details_of(history.details if history else None, len(self.fold.arrivals))
+
+    @property
+    def knows_starts(self) -> bool:
+        """Whether this is a history that says when work on its tickets started."""
+        history = self.header.history
+        return bool(history and history.details and history.details.started_us)
+
+    @cached_property
+    def cycle_times_us(self) -> NDArray[np.int64]:
+        """From the start of work to the deploy, or UNKNOWN for a ticket that lacks either."""
+        tickets = self.tickets
+        started_us = self.details.started_us if self.knows_starts else tickets.admitted_us
+        is_known = tickets.deployed & (started_us != UNKNOWN)
+        return np.where(is_known, tickets.left_us - started_us, UNKNOWN)
 
 
 def tickets_of(log: Columns, fold: Fold) -> Tickets:

@@ -5,6 +5,8 @@ from functools import partial
 from importlib.resources import files
 from typing import Any
 
+from msgspec import structs
+
 from flatout import Log
 from flatout.history.importing import Import, MissingLibraryError
 from flatout.log.writing import log_chunks
@@ -173,4 +175,7 @@ class Actions:
 
 
 def _is_same(one: Log, other: Log) -> bool:
-    return one.header == other.header and one.hash == other.hash
+    """Whichever choices led to each."""
+    histories = (log.header.history for log in (one, other))
+    first, second = (each and structs.replace(each, choices=None) for each in histories)
+    return first == second and one.hash == other.hash

@@ -1,34 +1,21 @@
 """What an export cannot show. The log keeps it, so that a fit or a forecast can repeat it."""
 
-import re
 from datetime import UTC
-from itertools import islice
 
 import numpy as np
 
 from flatout.history.importing.dates.clock import Clock
 from flatout.history.importing.dates.stamps import MISSING
-from flatout.history.importing.formats import PULLS, RUNS, plain
-from flatout.history.importing.table import BLANKS, Integers
-from flatout.history.importing.tickets.journeys import Journeys
+from flatout.history.importing.formats import PULLS, RUNS
+from flatout.history.importing.table import BLANKS, Column, Integers
+from flatout.history.importing.tickets.links import repositories
 from flatout.history.importing.tickets.sheet import Sheet
 from flatout.history.importing.tickets.steps import changes
+from flatout.history.importing.tickets.visits import Journeys
 from flatout.history.importing.zones import moment, to_local
 from flatout.spec.durations import DAY
 
-_CAPS = {
-    PULLS.name: (30, 100, 1000),
-    RUNS.name: (20, 1000, 10_000),
-    "jira": (1000, 10_000),
-    "stages": (1000,),
-}
 _SHORTEST_GAP_DAYS = 14
-_REPOSITORIES = {
-    *("repo", "reponame", "repository", "repositoryname", "repositorynamewithowner"),
-    *("repositoryfullname", "repositoryurl", "baserepoid", "targetprojectid"),
-}
-_LINKS = {"url", "htmlurl", "weburl", "permalink"}
-_REPOSITORY_IN_LINK = re.compile(r"//[^/]+/(.+?)/(?:-/)?(?:pulls?|issues|merge_requests|actions)/")
 
 
 def caveats_of(sheet: Sheet, journeys: Journeys, clock: Clock) -> dict[str, str]:
@@ -38,6 +25,7 @@ def caveats_of(sheet: Sheet, journeys: Journeys, clock: Clock) -> dict[str, str]
     found = {
         "only_finished": _only_finished(sheet, journeys),
         "capped": _capped(sheet),
+        "partial": _partial(sheet),
         "gaps": _gaps(to_local(arrived_us, clock.zone)),
         "pooled": _pooled(sheet, journeys),
         "whole_days": _whole_days(arrived_us, journeys.left_us[journeys.left_us != MISSING], clock),
@@ -55,7 +43,7 @@ def _only_finished(sheet: Sheet, journeys: Journeys) -> str | None:
 
 
 def _capped(sheet: Sheet) -> str | None:
-    caps = (*_CAPS.get(sheet.layout.name, ()), *(sheet.tool.caps if sheet.tool else ()))
+    caps = (*sheet.layout.caps, *(sheet.tool.caps if sheet.tool else ()))
     # Of several pages, the last is the shortest.
     last = min(sheet.tables, key=lambda table: len(table.rows))
     if all(table.has_more for table in sheet.tables) and (
@@ -72,6 +60,13 @@ def _capped(sheet: Sheet) -> str | None:
     else:
         return None
     return f"{said}. Tickets may be missing, most likely the oldest, open ones among them."
+
+
+def _partial(sheet: Sheet) -> str | None:
+    for table in sheet.tables:
+        if table.error:
+            return f"Some tickets, or some of their fields, are missing: {table.error}"
+    return None
 
 
 def _gaps(local_us: Integers) -> str | None:
@@ -94,15 +89,7 @@ def _gaps(local_us: Integers) -> str | None:
 
 
 def _pooled(sheet: Sheet, journeys: Journeys) -> str | None:
-    count = 0
-    for header in sheet.tables[0].headers:
-        if plain(header) in _REPOSITORIES:
-            count = max(count, len(set(sheet.headed(header).coded()[0]) - BLANKS))
-        elif plain(header) in _LINKS and any(
-            map(_REPOSITORY_IN_LINK.search, islice(sheet.headed(header), 5))
-        ):
-            links = filter(None, map(_REPOSITORY_IN_LINK.search, sheet.headed(header)))
-            count = max(count, len({link[1].lower() for link in links}))
+    count = len(set((repositories(sheet) or Column()).coded()[0]) - BLANKS)
     lists = sheet.tables[0].lists
     is_aliased = len(lists) > 1 and len({path.rpartition(".")[2] for path in lists}) == 1
     is_renumbered = (
@@ -112,7 +99,7 @@ def _pooled(sheet: Sheet, journeys: Journeys) -> str | None:
         return None
     return (
         f"{count if count > 1 else 'Several'} repositories are pooled, as if one team served them "
-        "from one queue. If their teams differ, import them apart."
+        "from one queue. If their teams differ, choose one with a filter, or import them apart."
     )
 
 

@@ -1,37 +1,37 @@
 """From files to an `Import`."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
+
+from msgspec.structs import replace
 
 from flatout import limits
 from flatout.errors import InputError, quoted, suggestion
 from flatout.history.importing.caveats import caveats_of
+from flatout.history.importing.choices import Like, choices_of, overridden
 from flatout.history.importing.dates.clock import Clock
 from flatout.history.importing.dates.stamps import MISSING
 from flatout.history.importing.files.opening import Opener
 from flatout.history.importing.files.unpacking import Allowance
-from flatout.history.importing.formats import FORMATS, PULLS, RUNS, Format
-from flatout.history.importing.github.authors import Authors
-from flatout.history.importing.github.pulls import pull_journeys
-from flatout.history.importing.github.runs import Runs
+from flatout.history.importing.formats import FORMATS, RUNS
+from flatout.history.importing.formats.format import Context
+from flatout.history.importing.github.authors import Authors, veiled_login
 from flatout.history.importing.recognising.headers import holds_titles
-from flatout.history.importing.recognising.mapping import Choices, format_of, mapping_of
-from flatout.history.importing.recognising.survey import Survey
-from flatout.history.importing.result import Counts, Import, Reviewer
-from flatout.history.importing.tickets.activities import process_journeys
+from flatout.history.importing.recognising.mapping import Chosen
+from flatout.history.importing.result import Counts, Import
+from flatout.history.importing.sheets import sheets_of
+from flatout.history.importing.tickets import filters
+from flatout.history.importing.tickets.details import details_of
 from flatout.history.importing.tickets.fates import Statuses
-from flatout.history.importing.tickets.journeys import Journeys, log_of
+from flatout.history.importing.tickets.hierarchy import count_one_level
+from flatout.history.importing.tickets.journeys import log_of
+from flatout.history.importing.tickets.oddities import set_aside
 from flatout.history.importing.tickets.sheet import BACKWARDS, Sheet
-from flatout.history.importing.tickets.stages import jira_journeys, stage_journeys
-from flatout.history.importing.tickets.transitions import transition_journeys
-from flatout.history.importing.tickets.vidigi import vidigi_journeys
+from flatout.history.importing.tickets.visits import Journeys
+from flatout.log.details import Choices
+from flatout.spec.hours import Hours
+from flatout.spec.reader import located
 
-_READERS = {
-    "stages": stage_journeys,
-    "jira": jira_journeys,
-    "transitions": transition_journeys,
-    "process": process_journeys,
-    "vidigi": vidigi_journeys,
-}
 _SWAPPED = (
     "Rows that finish before they start can mean that a spreadsheet swapped day and month up to "
     "the 12th of each month. Other rows are then wrong too: import the file as it was exported."
@@ -41,7 +41,7 @@ _SWAPPED = (
 def import_history(
     *files: object,
     format: str | None = None,  # noqa: A002
-    columns: Choices | None = None,
+    columns: Chosen | None = None,
     date_order: str | None = None,
     zone: str | None = None,
     time_unit: str | None = None,
@@ -50,49 +50,102 @@ def import_history(
     statuses: Mapping[str, str] | None = None,
     logins: Mapping[str, str] | None = None,
     agent_prefixes: Iterable[str] = (),
+    where: Iterable[str] = (),
+    sub_tasks: bool | None = None,
+    start: str | None = None,
+    hours: Iterable[str] = (),
+    keep_odd: bool | None = None,
+    like: Like | None = None,
     max_bytes: int = limits.IMPORT_BYTES,
 ) -> Import:
     """Reads exports into a log, and says what it understood. Each choice overrides a finding.
 
     A file is a path, a name and its bytes, a data frame, a list of dicts or a vidigi logger.
-    Several must have one format, except that workflow runs may join pull requests; `columns` then
-    names a role of the runs as `runs.ROLE`. `statuses` says whether a value means done, dropped or
-    open, and `logins` whether one is a human's, an agent's or a bot's.
+    Several must have one format, except that workflow runs may join pull requests, and changes of
+    status may join issues. `statuses` says whether a value means done, dropped or open, and
+    `logins` whether one is a human's, an agent's or a bot's. `where` lists filters such as
+    "Team=Payments". `like` is an earlier import's log, whose choices are made again.
     """
     if not files:
         raise InputError("give a file to import")
-    if format and format not in FORMATS:
-        raise InputError(f"format: {quoted(format)} is not valid; {suggestion(format, FORMATS)}")
-    clock = Clock(date_order, zone, time_unit)
-    opener = Opener(Allowance(max_bytes), worksheet, encoding)
-    chosen, authors = Statuses(statuses or {}), Authors(logins or {}, agent_prefixes)
-    surveys = [Survey(opener.table(file)) for file in files]
-    sheets = _sheets(surveys, FORMATS[format] if format else None, columns or {})
-    main = sheets[0]
-    runs = Runs(sheets[-1], clock) if sheets[-1].layout is RUNS else None
-    reviewers: list[Reviewer] = []
-    if main.layout is PULLS:
-        journeys, reviewers = pull_journeys(main, clock, runs, authors)
-    else:
-        journeys = runs.alone() if runs else _READERS[main.layout.name](main, clock, chosen)
-    main.remarks += chosen.unused()
+    earlier = choices_of(like)
+    given = {
+        "format": format,
+        "columns": {
+            role: header or "" if isinstance(header, str | None) else list(header)
+            for role, header in (columns or {}).items()
+        },
+        "date_order": date_order,
+        "zone": zone,
+        "time_unit": time_unit,
+        "worksheet": worksheet,
+        "encoding": encoding,
+        "statuses": dict(statuses or {}),
+        "logins": dict(logins or {}),
+        "agent_prefixes": _listed(agent_prefixes),
+        "where": list(map(str, filters.merged(earlier.where, _listed(where)))),
+        "sub_tasks": None if sub_tasks is None else bool(sub_tasks),
+        "start": start,
+        "hours": _listed(hours) or None,
+        "keep_odd": None if keep_odd is None else bool(keep_odd),
+    }
+    return _imported(files, overridden(earlier, given), Allowance(max_bytes))
+
+
+def _listed(texts: Iterable[str]) -> list[str]:
+    return [texts] if isinstance(texts, str) else list(texts)
+
+
+def _imported(files: Iterable[object], choices: Choices, allowance: Allowance) -> Import:
+    if choices.format and choices.format not in FORMATS:
+        mend = suggestion(choices.format, FORMATS)
+        raise InputError(f"format: {quoted(choices.format)} is not valid; {mend}")
+    if choices.hours:
+        with located("hours"):
+            choices = replace(choices, hours=Hours.parse(";".join(choices.hours)).to_data())
+    clock = Clock(choices.date_order, choices.zone, choices.time_unit)
+    authors = Authors(choices.logins, choices.agent_prefixes)
+    context = Context(clock, Statuses(choices.statuses), authors)
+    opener = Opener(allowance, choices.worksheet, choices.encoding)
+    tables = [opener.table(file) for file in files]
+    sheets = sheets_of(tables, FORMATS.get(choices.format or ""), choices.columns)
+    main, context.joined = sheets[0], sheets[1] if sheets[1:] else None
+    layout = FORMATS[main.layout.name]
+
+    where, is_asked_for = filters.apply(main, list(map(filters.Filter.parse, choices.where)))
+    epics = None
+    if "epic" in layout.roles:
+        epics = count_one_level(main, sub_tasks=choices.sub_tasks, is_asked_for=is_asked_for)
+    journeys = layout.read(main, context)
+    if not (choices.keep_odd or clock.time_unit or layout is RUNS):
+        journeys = set_aside(main, journeys, clock.zone)
+    details = details_of(main, journeys, clock, epics, choices.start)
+
+    main.warnings += context.statuses.unused()
     is_named, caveats = _may_keep_names(main), caveats_of(main, journeys, clock)
+    caveats |= context.joined.caveats if context.joined else {}
     notes = [note for sheet in sheets for note in sheet.notes()]
-    remarks = [remark for sheet in sheets for remark in sheet.remarks] + list(caveats.values())
     if clock.date_order in ("dmy", "mdy") and any(note.reason == BACKWARDS for note in notes):
-        remarks.append(_SWAPPED)
+        main.warnings.append(_SWAPPED)
+    warnings = [each for sheet in sheets for each in sheet.warnings]
+    remarks = [each for sheet in sheets for each in sheet.remarks]
+    logins = {veiled_login(login): kind for login, kind in choices.logins.items()}
+    kept = replace(choices, logins=logins, where=list(map(str, where)))
     return Import(
-        log=log_of(journeys, main.layout.name, clock, caveats, is_named=is_named),
+        log=log_of(journeys, details, layout.name, clock, caveats, kept, is_named=is_named),
         files=[source for sheet in sheets for source in sheet.sources()],
         date_order=clock.date_order,
         zone=str(clock.zone),
         time_unit=clock.time_unit,
         counts=_counts(sheets, journeys),
         notes=notes,
-        remarks=remarks,
-        ci=runs.checks() if runs else None,
+        remarks=[*warnings, *remarks, *caveats.values()],
+        ci=context.ci,
         statuses=main.statuses,
-        reviewers=reviewers,
+        reviewers=context.reviewers,
+        warnings=warnings,
+        start=details.start,
+        values=partial(filters.offered, main),
     )
 
 
@@ -105,39 +158,6 @@ def _may_keep_names(sheet: Sheet) -> bool:
             )
             return False
     return True
-
-
-def _sheets(surveys: list[Survey], given: Format | None, columns: Choices) -> list[Sheet]:
-    """The sheet of tickets, and after it that of the runs, if they join pull requests."""
-    of_runs = {role[5:]: header for role, header in columns.items() if role.startswith("runs.")}
-    of_main = {role: header for role, header in columns.items() if not role.startswith("runs.")}
-    groups: dict[str, list[Survey]] = {}
-    for survey in surveys:
-        may_join = given in (None, PULLS) and len(surveys) > 1
-        is_runs = may_join and format_of(survey, {}) is RUNS
-        layout = RUNS if is_runs else given or format_of(survey, of_main)
-        groups.setdefault(layout.name, []).append(survey)
-    if len(groups) == 1:
-        [(name, group)] = groups.items()
-        return [_sheet(FORMATS[name], group, of_main | (of_runs if name == RUNS.name else {}))]
-    if set(groups) != {PULLS.name, RUNS.name}:
-        found = ", and ".join(
-            f"{g[0].table.file} holds {FORMATS[n].title}" for n, g in groups.items()
-        )
-        raise InputError(f"{found}; import them apart, since only runs can join pull requests")
-    return [
-        _sheet(PULLS, groups[PULLS.name], of_main, "branch"),
-        _sheet(RUNS, groups[RUNS.name], of_runs, "branch", "updated"),
-    ]
-
-
-def _sheet(layout: Format, surveys: list[Survey], columns: Choices, *needed: str) -> Sheet:
-    for role in columns:
-        if role not in layout.roles:
-            mend = suggestion(role, layout.roles)
-            raise InputError(f"columns: {quoted(role)} is no role of {layout.title}; {mend}")
-    parts = [(each.table, mapping_of(each, layout, columns, needed)) for each in surveys]
-    return Sheet(layout, parts, list(columns))
 
 
 def _counts(sheets: list[Sheet], journeys: Journeys) -> Counts:

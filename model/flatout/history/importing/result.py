@@ -1,9 +1,13 @@
 """An imported log, and everything that was understood on the way to it."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
+from datetime import date
 from typing import Any, Literal
 
 from flatout.frames import table_html
+from flatout.history.importing.zones import microseconds, moment, zone_of
+from flatout.log.details import Choices
 from flatout.log.log import Log
 
 Mapping = dict[str, str | list[str]]
@@ -111,11 +115,33 @@ class Import:
     statuses: list[Status] = field(default_factory=list)
     reviewers: list[Reviewer] = field(default_factory=list)
     """The busiest first. They are not in the log."""
+    warnings: list[str] = field(default_factory=list)
+    """Those of `remarks` that change what the figures mean."""
+    start: str | None = None
+    """The stage, status or column at which cycle time starts, where the files show one."""
+    values: Callable[[], dict[str, dict[str, int]]] = dict
+    """Gives the columns that suit a filter, with the count of each value."""
 
     @property
     def caveats(self) -> dict[str, str]:
         """What the files cannot show, by topic. The log keeps them, and `remarks` repeats them."""
         return self.log.header.caveats
+
+    @property
+    def choices(self) -> Choices:
+        """As the log keeps them, and as `like` makes them again."""
+        history = self.log.header.history
+        return history.choices if history and history.choices else Choices(1)
+
+    @property
+    def dates(self) -> tuple[date, date] | None:
+        """The first and last days that the history covers, unless its times are bare numbers."""
+        history, zone = self.log.header.history, zone_of(self.zone)
+        if history is None or not history.dated:
+            return None
+        epoch_us = microseconds(history.epoch)
+        first, last = int(self.log.t_us[0]), history.horizon_us - 1
+        return moment(epoch_us + first, zone).date(), moment(epoch_us + last, zone).date()
 
     @property
     def format(self) -> str:
@@ -135,6 +161,7 @@ class Import:
 
     def to_data(self) -> dict[str, Any]:
         """Everything but the log, as plain dicts, lists and text."""
+        dates = self.dates
         return {
             "format": self.format,
             "columns": self.columns,
@@ -151,6 +178,11 @@ class Import:
             "statuses": list(map(asdict, self.statuses)),
             "reviewers": list(map(asdict, self.reviewers)),
             "caveats": self.caveats,
+            "warnings": self.warnings,
+            "dates": dates and [each.isoformat() for each in dates],
+            "start": self.start,
+            "choices": self.choices.to_data(),
+            "epics": list(self.log.details.epics),
         }
 
     def _repr_html_(self) -> str:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,9 +48,13 @@ class Column:
     """The rows whose header states their zone, and that zone."""
 
     @classmethod
-    def of(cls, cells: list[str]) -> "Column":
-        starts = range(0, len(cells), BLOCK_ROWS)
-        return cls([APART.join(cells[at : at + BLOCK_ROWS]) for at in starts])
+    def of(cls, cells: Iterable[str]) -> "Column":
+        left = iter(cells)
+        return cls(list(map(APART.join, iter(lambda: list(islice(left, BLOCK_ROWS)), []))))
+
+    @classmethod
+    def blank(cls, size: int) -> "Column":
+        return cls([APART * (min(BLOCK_ROWS, size - at) - 1) for at in range(0, size, BLOCK_ROWS)])
 
     def __iter__(self) -> Iterator[str]:
         return chain.from_iterable(block.split(APART) for block in self.blocks)
@@ -109,7 +113,15 @@ class FileTable:
     """Whether the file says that it holds only some of the pages."""
     other_drops: list[str] = field(default_factory=list)
     """The headers whose dates are drops, beside the one in that role."""
+    other_endings: list[str] = field(default_factory=list)
+    """The headers whose dates end a ticket that has none in that role."""
     remarks: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    error: str = ""
+    """What its service said had gone wrong, beside the rows that it did give."""
+    beside: list["FileTable"] = field(default_factory=list)
+    """The other lists with dates in the same JSON."""
+    unread_lists: list[str] = field(default_factory=list)
 
 
 def distinct(names: Iterable[str]) -> list[str]:

@@ -54,7 +54,9 @@ class Clock:
         stamps = [stamps_of(column) for column in columns]
         order = None
         if any(each.unordered.any() for each in stamps):
-            order = self.date_order = self._given_order or _order(stamps, columns)
+            order = self.date_order = (
+                self._given_order or self.date_order or _order(stamps, columns)
+            )
         return [self._settled(*pair, order) for pair in zip(stamps, columns, strict=True)]
 
     def dates_or_numbers(self, columns: list[Column], usual_unit: str | None) -> list[Times]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from flatout import limits
 from flatout.errors import InputError
-from flatout.history.importing.formats import KNOWN_HEADERS, plain
+from flatout.history.importing.roles import KNOWN_HEADERS, plain
 from flatout.history.importing.table import (
     APART,
     BLOCK_ROWS,

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from flatout.errors import InputError
-from flatout.history.importing.files.json_records import documents_table
+from flatout.history.importing.files.json_records import document_table
 from flatout.history.importing.table import FileTable
 from flatout.spec.reader import located
 
@@ -14,7 +14,7 @@ from flatout.spec.reader import located
 def memory_table(data: Any, worksheet: str | None) -> FileTable:
     name = f"the {type(data).__name__}"
     with located(name):
-        return documents_table(name, [_records(data)], worksheet)
+        return document_table(name, _records(data), worksheet)
 
 
 def _records(data: Any) -> Any:

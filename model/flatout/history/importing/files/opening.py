@@ -5,7 +5,9 @@ import re
 import unicodedata
 import zipfile
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, pairwise
 
 from flatout.errors import InputError
 from flatout.files import GZIP, without_fence
@@ -89,22 +91,22 @@ class Opener:
         if b"\x1b" in content:
             content = re.sub(_COLOURS.encode(), b"", content)
         declared = _DECLARED.match(content)
-        text, encoding = decoded(content, self.encoding or (declared and declared[1].decode()))
-        if "\x1b" in text:  # as PowerShell saved them, in UTF-16
-            text = re.sub(_COLOURS, "", text)
-        for stray in (APART, "\ufeff", "\x1a"):
-            text = text.replace(stray, "")
-        table = self._parsed(name, without_fence(unicodedata.normalize("NFC", text)))
+        pieces, encoding = decoded(content, self.encoding or (declared and declared[1].decode()))
+        words: list[str] = []
+        table = self._parsed(name, _cleaned(pieces, words))
         table.encoding = encoding
         if not (self.encoding or declared or encoding.startswith("utf")):
-            word = re.search(r"[^\0-\x7f][^\0-@]{0,20}", text)
-            table.remarks.append(
+            table.warnings.append(
                 f"{name} is not Unicode, so {encoding} is a guess. If "
-                f'"{printable(word[0]) if word else ""}" looks garbled, choose the encoding.'
+                f'"{printable("".join(words))}" looks garbled, choose the encoding.'
             )
         return table
 
-    def _parsed(self, name: str, text: str) -> FileTable:
+    def _parsed(self, name: str, pieces: Iterator[str]) -> FileTable:
+        start = next(pieces, "")
+        if is_json(start):
+            return json_table(name, chain([start], pieces), self.worksheet)
+        text = without_fence("".join([start, *pieces]))
         if is_xes(text):
             return xes_table(name, text)
         if re.match(r"(?i)\s*<(\?xml|!doctype|html|table|rss)", text):
@@ -113,6 +115,24 @@ class Opener:
             raise InputError(
                 "it starts with HTTP headers; run `gh api` again without --include (-i)"
             )
-        return (
-            json_table(name, text, self.worksheet) if is_json(text) else delimited_table(name, text)
-        )
+        return delimited_table(name, text)
+
+
+def _cleaned(pieces: Iterator[str], words: list[str]) -> Iterator[str]:
+    """Without what no export means. The first word that is not ASCII is added to `words`."""
+    held = ""
+    for piece, following in pairwise(chain(pieces, [""])):
+        # Neither a colour's code nor an accent reaches across a comma or the end of a line.
+        end = max(piece.rfind(","), piece.rfind("\n")) + 1 if following else 0
+        end = end or len(piece)
+        text, held = held + piece[:end], piece[end:]
+        if "\x1b" in text:  # as PowerShell saved them, in UTF-16
+            text = re.sub(_COLOURS, "", text)
+        for stray in (APART, "\ufeff", "\x1a"):
+            text = text.replace(stray, "")
+        if not words and (
+            word := re.search(r"[^\0-\x7f][^\0-@]{0,20}", "" if text.isascii() else text)
+        ):
+            words.append(word[0])
+        if text:
+            yield unicodedata.normalize("NFC", text)

@@ -4,8 +4,7 @@ import re
 from xml.parsers import expat
 
 from flatout.errors import InputError
-from flatout.history.importing.files.json_lists import FEW_VALUES
-from flatout.history.importing.files.json_records import table_of_records
+from flatout.history.importing.files.records import FEW_VALUES, Records, table_of
 from flatout.history.importing.table import FileTable
 
 _DEEPEST = 100
@@ -19,16 +18,17 @@ def is_xes(text: str) -> bool:
 
 def xes_table(file: str, text: str) -> FileTable:
     events: list[dict[str, str]] = []
+    records = Records()
     trace: dict[str, str] = {}
     path: list[str] = []
-    first = traces = copied = 0
+    traces = copied = 0
 
     def opened(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal first, traces
+        nonlocal traces
         path.append(tag.rpartition(":")[2])
         match path[1:], attributes:
             case ["trace"], _:
-                first, traces = len(events), traces + 1
+                traces += 1
                 trace.clear()
                 trace["case:concept:name"] = f"trace {traces}"
             case ["trace", "event"], _:
@@ -43,11 +43,12 @@ def xes_table(file: str, text: str) -> FileTable:
     def closed(_: str) -> None:
         nonlocal copied
         if path[1:] == ["trace"]:
-            copied += len(trace) * (len(events) - first)
+            copied += len(trace) * len(events)
             if copied > FEW_VALUES + 2 * len(text):
                 raise InputError("its traces have too many attributes to repeat in each event")
-            for event in events[first:]:
-                event.update(trace)
+            for event in events:
+                records.append(event | trace)
+            events.clear()
         path.pop()
 
     def declared(*_: object) -> None:
@@ -60,6 +61,6 @@ def xes_table(file: str, text: str) -> FileTable:
         parser.Parse(text.lstrip(), True)
     except (expat.ExpatError, UnicodeError) as error:
         raise InputError(f"its XES is cut short or not valid ({error}); export it again") from None
-    if not events:
+    if not records:
         raise InputError("its XES has no trace with an event")
-    return table_of_records(file, events, len(text))
+    return table_of(file, [records], len(text))

@@ -4,13 +4,10 @@ from bisect import bisect_left
 
 from flatout.history.importing.dates.stamps import MISSING
 from flatout.history.importing.github.reviews import Round
-from flatout.history.importing.github.runs import NEVER, Push
-from flatout.spec.durations import MINUTE
+from flatout.history.importing.github.runs import NEVER, TRIGGER_US, Push
 
-STATIONS = ("code", "ci", "review", "merge")
-CODE, CI, REVIEW, MERGE = range(4)
-TRIGGER_US = 2 * MINUTE
-"""A run that is queued this soon after a pull request opens was set off by its opening."""
+STATIONS = ("draft", "code", "ci", "review", "merge")
+DRAFT, CODE, CI, REVIEW, MERGE = range(5)
 
 Stop = tuple[int, int, int]
 """A station, when the visit began, and when its work started or MISSING."""
@@ -37,6 +34,19 @@ def route(created_us: int, left_us: int, rounds: list[Round], pushes: list[Push]
         else:
             walk.ended(pushes[at])
     return walk.stops
+
+
+def with_drafts(stops: list[Stop], spans: list[tuple[int, int]], left_us: int) -> list[Stop]:
+    """Whatever else happens to a draft, it is its author's. Then it goes on from where it was."""
+    for since_us, until_us in spans:
+        if since_us >= left_us and since_us > stops[0][1]:
+            break
+        before = [(at, us, start if start <= since_us else MISSING) for at, us, start in stops]
+        resumed = [(station, until_us, MISSING) for station, us, _ in stops if us <= until_us][-1:]
+        after = [*resumed, *(stop for stop in stops if stop[1] > until_us)]
+        stops = [stop for stop in before if stop[1] < since_us]
+        stops += [(DRAFT, since_us, MISSING), *(after if until_us < left_us else ())]
+    return stops
 
 
 class _Walk:

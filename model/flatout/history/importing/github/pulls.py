@@ -1,7 +1,9 @@
 """GitHub's pull requests, with their reviews and their workflow runs where those are given."""
 
+from array import array
 from bisect import bisect_right
 from datetime import UTC
+from itertools import chain, compress
 
 import numpy as np
 
@@ -11,32 +13,43 @@ from flatout.history.importing.dates.stamps import MISSING
 from flatout.history.importing.github.authors import (
     AGENT,
     AUTOMATION,
+    DEPENDENCY_BOT,
     HUMAN,
     KINDS,
     Authors,
+    is_of_dependencies,
     login_in,
 )
 from flatout.history.importing.github.pull_route import (
-    CODE,
+    DRAFT,
     MERGE,
     REVIEW,
     STATIONS,
-    TRIGGER_US,
     route,
+    with_drafts,
 )
 from flatout.history.importing.github.reviews import APPROVED, Review, reviews_of, rounds_of
-from flatout.history.importing.github.runs import NEVER, Push, Runs
+from flatout.history.importing.github.runs import NEVER, TRIGGER_US, Push, Runs
+from flatout.history.importing.github.timeline import draft_spans
+from flatout.history.importing.recognising.statuses import (
+    DONE,
+    DROPPED,
+    MERGES,
+    OPEN,
+    status_outcome,
+)
+from flatout.history.importing.recognising.words import phrase_of
 from flatout.history.importing.result import Reviewer
-from flatout.history.importing.table import Integers, Mask, printable
+from flatout.history.importing.table import Column, Integers, Mask, printable
 from flatout.history.importing.tickets.fates import drop_undated, skip_undated
-from flatout.history.importing.tickets.journeys import Journeys, Visits
+from flatout.history.importing.tickets.links import repositories
 from flatout.history.importing.tickets.naming import one_row_each
 from flatout.history.importing.tickets.sheet import Sheet
+from flatout.history.importing.tickets.visits import Journeys, Visits
 from flatout.history.importing.zones import moment
 from flatout.spec.durations import DAY
 
-_MERGED = ("merged", "completed", "true")
-_CLOSED = ("closed", "abandoned", "declined", "superseded")
+_MERGED = {*MERGES, "completed", "true"}
 
 
 def pull_journeys(
@@ -45,7 +58,7 @@ def pull_journeys(
     submitted, reviewers = reviews_of(sheet, clock, authors)
     created_us, left_us, dropped = _lives(sheet, clock, submitted)
     if runs:
-        _keep_period_of(runs, sheet, created_us, left_us)
+        _check_period_of(runs, sheet, created_us, left_us)
     rows, names = one_row_each(sheet, created_us, left_us, growing="reviews")
     until_us = np.where(left_us == MISSING, NEVER, left_us)
     reviews = {
@@ -54,38 +67,39 @@ def pull_journeys(
         if sheet.used[row]
     }
     pushes = _joined(sheet, runs, created_us, until_us) if runs else {}
-    routes = {
-        row: route(
-            int(created_us[row]),
-            int(until_us[row]),
-            rounds_of(reviews.get(row, [])),
-            pushes.get(row, []),
-        )
-        for row in sorted({*reviews, *pushes})
-    }
-    counts = np.ones(len(sheet), np.intp)
-    counts[list(routes)] = [len(stops) for stops in routes.values()]
+    reviewed_us = created_us.copy()
+    reviewed_us[list(reviews)] = [each[-1].at_us if each else MISSING for each in reviews.values()]
+    drafts = draft_spans(sheet, clock, created_us, reviewed_us)
+    routed = [row for row in sorted({*reviews, *pushes, *drafts}) if sheet.used[row]]
+    counts, flat = np.ones(len(sheet), np.intp), array("q")
+    for row in routed:
+        life = int(created_us[row]), int(until_us[row])
+        own = route(*life, rounds_of(reviews.get(row, [])), pushes.get(row, []))
+        own = with_drafts(own, drafts.get(row, []), life[1])
+        counts[row] = len(own)
+        flat.extend(chain.from_iterable(own))
     ticket = np.repeat(np.arange(len(rows)), counts[rows])
     stops = np.full((3, len(ticket)), [[REVIEW], [0], [MISSING]])
     stops[1] = created_us[rows][ticket]
-    if routes:
-        is_routed = np.isin(rows, list(routes))[ticket]
-        stops[:, is_routed] = np.array([stop for each in routes.values() for stop in each]).T
+    stops[:, np.isin(rows, routed)[ticket]] = np.array(flat, np.int64).reshape(-1, 3).T
 
     seen = [review for each in reviews.values() for review in each]
-    first = CODE if pushes else REVIEW
-    last = MERGE if pushes or any(review.state == APPROVED for review in seen) else REVIEW
+    is_station = np.array([DRAFT in stops[0], bool(pushes), bool(pushes), True, bool(pushes)])
+    is_station[MERGE] |= any(review.state == APPROVED for review in seen)
     seen_us = np.array([review.at_us for review in seen], np.int64)
     kinds, kind = _kinds(sheet, rows, authors)
     _remark(sheet, left_us[rows], without_runs=len(rows) - len(pushes) if runs else 0)
     journeys = Journeys(
-        stations=list(STATIONS[first : last + 1]),
-        visits=Visits(ticket, stops[0] - first, stops[1], stops[2]),
+        stations=list(compress(STATIONS, is_station)),
+        visits=Visits(
+            ticket, (np.cumsum(is_station) - 1)[stops[0].astype(np.intp)], stops[1], stops[2]
+        ),
         names=names,
         left_us=left_us[rows],
         dropped=dropped[rows],
         kinds=kinds,
         kind=kind,
+        rows=rows,
         sightings={"review": (seen_us, np.array([review.reviewer for review in seen], np.int64))},
         last_us=int(seen_us.max(initial=runs.last_us if runs else MISSING)),
     )
@@ -101,24 +115,26 @@ def _lives(
     is_issue = sheet.headed("pull_request.url").among([""])  # REST lists the two together
     sheet.skip(is_issue & ~is_issue.all(), "it is an issue, not a pull request")
     created_us = sheet.required(created, "created")
-    merged_us, closed_us = sheet.readable(merged, "merged"), sheet.readable(closed, "closed")
-    state = sheet.column("state")
-    is_merged = (merged_us != MISSING) | state.among(_MERGED)
+    merged_us, closed_us = sheet.ending(merged, "merged"), sheet.ending(closed, "closed")
+    states, state = sheet.column("state").coded()
+    outcome = np.array([status_outcome(each) or "" for each in states])[state]
+    is_merged = (merged_us != MISSING) | np.array([phrase_of(s) in _MERGED for s in states])[state]
     left_us = np.where(merged_us != MISSING, merged_us, closed_us)
-    reopened = ~is_merged & (left_us != MISSING) & state.among(["open", "opened", "active"])
+    reopened = ~is_merged & (left_us != MISSING) & (outcome == OPEN)
     sheet.mend(reopened, "it was closed and opened again, so it counts as open")
     left_us[reopened] = MISSING
     skip_undated(sheet, is_merged & (left_us == MISSING), "it is merged, with no date for that")
     seen_us = np.maximum(created_us, updated[0][0]) if updated else created_us.copy()
     for row, each in reviews.items():
         seen_us[row] = max(seen_us[row], each[-1].at_us)
-    drop_undated(sheet, state.among(_CLOSED) & (left_us == MISSING), left_us, seen_us)
+    is_closed = np.isin(outcome, (DONE, DROPPED))
+    drop_undated(sheet, is_closed & (left_us == MISSING), left_us, seen_us)
     sheet.skip_backwards(created_us, left_us)
     return created_us, left_us, ~is_merged
 
 
-def _keep_period_of(runs: Runs, sheet: Sheet, created_us: Integers, left_us: Integers) -> None:
-    """Pull requests from before or after the runs would seem to need no CI, and never to fail."""
+def _check_period_of(runs: Runs, sheet: Sheet, created_us: Integers, left_us: Integers) -> None:
+    """Pull requests from before or after the runs have CI that is not known. They all count."""
     is_early, is_late = created_us < runs.first_us - TRIGGER_US, created_us > runs.last_us
     has_left = sheet.used & (left_us != MISSING)
     missed_early = has_left & (left_us < runs.first_us) & (created_us < runs.first_us - DAY)
@@ -135,11 +151,10 @@ def _keep_period_of(runs: Runs, sheet: Sheet, created_us: Integers, left_us: Int
             f"the runs cover {period}, when none of the pull requests was opened; "
             "export both again, or import the pull requests alone"
         )
-    sheet.skip(outside, "it was opened outside the period that the runs cover")
     sheet.caveats["partial_ci"] = (
-        f"The runs cover only {period}, so the history has the {inside:,} of {total:,} pull "
-        "requests that were opened then. For all of them, import them alone, or give "
-        f"`gh run list` a --limit of about {1000 * -(-len(runs.sheet) * total // inside // 900):,}."
+        f"The runs cover only {period}, since GitHub deletes old ones and `gh` stops at its "
+        f"--limit. CI is known for the {inside:,} of {total:,} pull requests that were opened "
+        "then; for the others, its time counts as review."
     )
 
 
@@ -147,15 +162,18 @@ def _joined(
     sheet: Sheet, runs: Runs, created_us: Integers, until_us: Integers
 ) -> dict[int, list[Push]]:
     """Each row's pushes. A branch's name can be used again, so the time decides."""
-    on_branch: dict[str, list[int]] = {}
+    on_branch: dict[tuple[str, str], list[int]] = {}
+    found = runs.pushes()
+    places = (repositories(sheet) or Column.blank(len(sheet))).stripped()
+    is_placed = any(places) and any(place for place, _ in found)
     branches, rows = sheet.column("branch").stripped(), sheet.kept()
     numbers = sheet.column("id").as_names().stripped()
     for row in rows[np.argsort(created_us[rows], kind="stable")].tolist():
-        on_branch.setdefault(branches[row], []).append(row)
-        on_branch.setdefault(f"#{numbers[row]}", []).append(row)
+        for branch in (branches[row], f"#{numbers[row]}"):
+            on_branch.setdefault((places[row] * is_placed, branch), []).append(row)
     joined: dict[int, list[Push]] = {}
-    for branch, pushes in sorted(runs.pushes().items(), key=lambda each: each[0][:1] == "#"):
-        pulls = on_branch.get(branch, []) if branch else []
+    for (place, branch), pushes in sorted(found.items(), key=lambda each: each[0][1][:1] == "#"):
+        pulls = on_branch.get((place * is_placed, branch), []) if branch else []
         openings = created_us[pulls].tolist()
         for push in pushes:
             following = bisect_right(openings, push.queued_us)
@@ -198,12 +216,17 @@ def _kinds(sheet: Sheet, rows: Integers, authors: Authors) -> tuple[list[str], I
     kind = np.array(table)[codes[rows], is_bot[rows].astype(np.int8)]
     by_branch = on_agents_branch & np.isin(kind, [KINDS.index(HUMAN), KINDS.index(AUTOMATION)])
     kind[by_branch] = KINDS.index(AGENT)
+    if sheet.has("branch"):  # Renovate may run under any bot's account
+        is_update = np.fromiter(map(is_of_dependencies, sheet.column("branch")), np.bool_)[rows]
+        kind[is_update & (kind == KINDS.index(AUTOMATION))] = KINDS.index(DEPENDENCY_BOT)
     if by_branch.any():
         sheet.remarks.append(
             f"Pull requests that count as an agent's by their branch alone: {by_branch.sum():,}."
         )
-    if unseen := sorted(authors.chosen.keys() - authors.seen):
-        sheet.remarks.append(f"No author or reviewer has the login {printable(', '.join(unseen))}.")
+    if unseen := authors.unseen():
+        sheet.warnings.append(
+            f"No author or reviewer has the login {printable(', '.join(unseen))}."
+        )
     present = np.bincount(kind) > 0
     return [KINDS[each] for each in np.flatnonzero(present)], (np.cumsum(present) - 1)[kind]
 
@@ -215,8 +238,14 @@ def _remark(sheet: Sheet, left_us: Integers, without_runs: int) -> None:
     if not sheet.has("closed") and not sheet.has("state"):
         remarks.append("There is no closedAt, so one that was closed unmerged counts as open.")
     if (left_us == MISSING).all():
-        remarks.append("None is merged or closed: `gh pr list` needs --state all to give those.")
-    if drafts := int((sheet.column("draft").among(["true", "1"]) & sheet.used).sum()):
-        remarks.append(f"Time as a draft counts as review; drafts in the file: {drafts:,}.")
+        sheet.warnings.append(
+            "None is merged or closed: `gh pr list` needs --state all to give those."
+        )
+    is_untold = not sheet.has("timeline") and not sheet.has("ready")
+    if is_untold and (sheet.column("draft").among(["true", "1"]) & sheet.used).any():
+        sheet.caveats["drafts"] = (
+            "This team uses drafts, and the export does not say when each became ready, so that "
+            "time counts as review."
+        )
     if without_runs:
         remarks.append(f"Pull requests with no run, which go straight to review: {without_runs:,}.")

@@ -1,9 +1,7 @@
 """The reviews of pull requests, and which of them were rounds of review."""
 
-import ast
-import json
+import sys
 from collections import Counter
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,15 +9,16 @@ import numpy as np
 from flatout.history.importing.dates.clock import Clock
 from flatout.history.importing.dates.stamps import MISSING
 from flatout.history.importing.github.authors import HUMAN, Authors, account_of, login_in
+from flatout.history.importing.github.nested import records_in
+from flatout.history.importing.github.timeline import verdict_before_dismissal
 from flatout.history.importing.result import Reviewer
-from flatout.history.importing.table import APART, BLANKS, Column, Numbering, printable
+from flatout.history.importing.table import APART, Column, Numbering, printable
 from flatout.history.importing.tickets.sheet import Sheet
 from flatout.spec.durations import MINUTE
 
-APPROVED, CHANGES_REQUESTED = "APPROVED", "CHANGES_REQUESTED"
+APPROVED, CHANGES_REQUESTED, DISMISSED = "APPROVED", "CHANGES_REQUESTED", "DISMISSED"
 # GitHub saves each lone comment as a review, so one reading can leave many.
 _ONE_SITTING_US = 15 * MINUTE
-_LONGEST_LITERAL = 1_000_000
 _TIMES = ("submittedAt", "submitted_at", "createdAt", "created_at")
 
 
@@ -43,21 +42,21 @@ def reviews_of(
     found: list[tuple[int, str, str, str]] = []
     counts: Counter[tuple[str, bool]] = Counter()
     unreadable = np.zeros(len(sheet), np.bool_)
-    pairs = zip(sheet.column("reviews"), sheet.column("author"), strict=True)
-    for row, (cell, author) in enumerate(pairs):
-        if cell == "[]" or cell.strip().lower() in BLANKS:
-            continue
-        for record in _records(cell):
+    cells = zip(*map(sheet.column, ("reviews", "author", "timeline")), strict=True)
+    for row, (cell, author, timeline) in enumerate(cells):
+        for record in records_in(cell) if sheet.used[row] else ():
             unreadable[row] |= "state" not in record
             login, is_bot = _reviewer(record)
             state = str(record.get("state")).upper()
+            if state == DISMISSED:
+                state = verdict_before_dismissal(record, timeline) or state
             if state == "PENDING" or (login and account_of(login) == account_of(login_in(author))):
                 continue
             is_bot = authors.kind_of(login, is_bot=is_bot) != HUMAN
             counts[printable(login), is_bot] += 1
             if not is_bot:
                 at = str(next(filter(None, map(record.get, _TIMES)), ""))
-                found.append((row, at.replace(APART, ""), state, login))
+                found.append((row, at.replace(APART, ""), sys.intern(state), sys.intern(login)))
     [(times_us, undated)] = clock.dates([Column.of([at for _, at, _, _ in found])])
     unreadable[[found[position][0] for position in np.flatnonzero(undated)]] = True
     sheet.mend(unreadable, "a review cannot be read, and is left out")
@@ -76,26 +75,6 @@ def reviews_of(
     return {row: sorted(each) for row, each in reviews.items()}, reviewers
 
 
-def _records(cell: str) -> list[dict[str, Any]]:
-    """From JSON, or from the Python literal that pandas writes in its place."""
-    with suppress(ValueError, RecursionError):
-        return _unwrapped(json.loads(cell))
-    failures = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
-    if cell.startswith("[{'") and len(cell) < _LONGEST_LITERAL:
-        with suppress(*failures):
-            return _unwrapped(ast.literal_eval(cell))
-    return [{}]
-
-
-def _unwrapped(value: Any) -> list[dict[str, Any]]:
-    match value:
-        case list():
-            return [record for each in value for record in _unwrapped(each)]
-        case {"nodes": inner} | {"edges": inner} | {"node": inner}:
-            return _unwrapped(inner)
-    return [value if isinstance(value, dict) else {}]
-
-
 def _reviewer(record: dict[str, Any]) -> tuple[str, bool]:
     who = record.get("author") or record.get("user") or ""
     if not isinstance(who, dict):
@@ -105,12 +84,12 @@ def _reviewer(record: dict[str, Any]) -> tuple[str, bool]:
 
 
 def rounds_of(reviews: list[Review]) -> list[Round]:
-    """A comment ends a round only if a further round follows it."""
+    """A comment ends a round only if a further round follows it. A dismissal ends none."""
     rounds = []
     for position, (at_us, state, reviewer) in enumerate(reviews, 1):
         if state in (APPROVED, CHANGES_REQUESTED):
             rounds.append(Round(at_us, state == APPROVED))
-        elif position < len(reviews):
+        elif position < len(reviews) and state != DISMISSED:
             is_same_sitting = any(
                 other.reviewer == reviewer and abs(other.at_us - at_us) <= _ONE_SITTING_US
                 for other in [reviews[position], *_verdict_before(reviews, position - 1)]

@@ -8,19 +8,23 @@ import numpy as np
 
 from flatout.history.importing.dates.clock import Clock
 from flatout.history.importing.dates.stamps import MISSING
-from flatout.history.importing.formats import GH_PR_LIST, GH_RUN_LIST
+from flatout.history.importing.github.commands import GH_PR_LIST, GH_RUN_LIST
 from flatout.history.importing.result import Checks
-from flatout.history.importing.table import BLANKS
-from flatout.history.importing.tickets.journeys import Journeys, Visits
+from flatout.history.importing.table import BLANKS, Column, Integers
+from flatout.history.importing.tickets.links import repositories
 from flatout.history.importing.tickets.naming import one_row_each
 from flatout.history.importing.tickets.sheet import Sheet
-from flatout.spec.durations import SECOND
+from flatout.history.importing.tickets.visits import Journeys, Visits
+from flatout.spec.durations import DAY, MINUTE, SECOND
 
 _FAILURES = ("failure", "timed_out", "startup_failure")
 _OF_A_CHANGE = ("", "push", "pull_request", "pull_request_target")
 _MERGE_BRANCH = re.compile(r"gh-readonly-queue/.*/pr-(\d+)-[^/]*$")
 _LAG_US = 10 * SECOND  # between GitHub's own records of one moment
+_LONGEST_RUN_US = 35 * DAY  # GitHub's own limit, waits included
 NEVER = -MISSING
+TRIGGER_US = 2 * MINUTE
+"""A run that is queued this soon after a push or an opening was set off by it."""
 
 
 @dataclass
@@ -57,12 +61,13 @@ class Runs:
         )
         if sheet.has("updated"):
             sheet.skip(~running & (ended_us < self.queued_us), "the run has no end after its start")
+            self._mend_ends(np.maximum(started_us, self.queued_us), ended_us)
         self.rows, self.names = np.flatnonzero(sheet.used), list[str]()
         if len(self.rows):
             self.rows, self.names = one_row_each(sheet, self.queued_us, ended_us)
         self.ended_us = np.where(running, NEVER, np.maximum(ended_us, self.queued_us))
         self.first_us = int(self.queued_us[self.queued_us != MISSING].min(initial=NEVER))
-        self.last_us = int(np.maximum(ended_us, self.queued_us)[self.rows].max(initial=MISSING))
+        self.last_us = int(self.queued_us[self.rows].max(initial=MISSING))
         self._passed = passed
         # A run that was tried again keeps its first queuing, and its start is the last request.
         self._again = ~sheet.column("attempt").among([*BLANKS, "0", "1", "1.0"])
@@ -86,6 +91,21 @@ class Runs:
             sheet.remarks.append(
                 "The runs have no updatedAt, so their durations are unknown, and each ends as it "
                 f"begins. For durations, run: {GH_RUN_LIST}"
+            )
+
+    def _mend_ends(self, began_us: Integers, ended_us: Integers) -> None:
+        """A run is updated again long after its end, as when its logs expire."""
+        took_us = ended_us - began_us
+        brief_us = took_us[self.sheet.used & (took_us >= 0) & (took_us <= DAY)]
+        usual_us = int(np.median(brief_us)) if len(brief_us) else 0
+        longest_us = max(DAY, 20 * usual_us) if len(brief_us) else _LONGEST_RUN_US
+        is_late = self.sheet.used & (took_us > longest_us)
+        ended_us[is_late] = began_us[is_late] + usual_us
+        taken = "the usual time" if len(brief_us) else "no time"
+        self.sheet.mend(is_late, f"the run was updated long after it ended, so it takes {taken}")
+        if 2 * is_late.sum() > self.sheet.used.sum():
+            self.sheet.caveats["ci_durations"] = (
+                "Most runs were updated long after they ended, so how long CI takes is not known."
             )
 
     def checks(self) -> Checks:
@@ -117,10 +137,11 @@ class Runs:
             dropped=self.failed[rows],
             kinds=[],
             kind=zeros,
+            rows=rows,
         )
 
-    def pushes(self) -> dict[str, list[Push]]:
-        """By branch, oldest first. Those of the merge queue are under # and their number."""
+    def pushes(self) -> dict[tuple[str, str], list[Push]]:
+        """By repository and branch, oldest first. The merge queue's branch is # and a number."""
         sheet = self.sheet
         event, branch = sheet.column("event"), sheet.column("branch")
         # A fork's pull request may come from a branch called main, which is not this main.
@@ -129,23 +150,38 @@ class Runs:
         is_other = ~(event.among(_OF_A_CHANGE) | is_merging)
         sheet.skip(is_other | on_trunk, "the run is not for a pull request")
         branches, commits = branch.stripped(), sheet.column("commit").stripped()
-        pushes: dict[str, dict[object, Push]] = {}
+        places = (repositories(sheet) or Column.blank(len(sheet))).stripped()
+        is_of_branch = event.among(["push"])
+        later = []
+        pushes: dict[tuple[str, str], dict[object, Push]] = {}
         rows = np.flatnonzero(sheet.used)
         for row in rows[np.lexsort([self.queued_us[rows], self._again[rows]])].tolist():
             queued_us, name = int(self.queued_us[row]), branches[row]
             if is_merging[row] and (merged := _MERGE_BRANCH.search(name)):
                 name = f"#{merged[1]}"
-            on_branch, commit = pushes.setdefault(name, {}), commits[row] or queued_us
+            on_branch, commit = (
+                pushes.setdefault((places[row], name), {}),
+                commits[row] or queued_us,
+            )
             push = on_branch.setdefault(commit, Push(is_merging=bool(is_merging[row])))
             if self._again[row] and push.rows and push.ended_us < queued_us:
                 # It stood idle until somebody asked again, as nobody does after a pass.
                 on_branch[commit, row] = replace(push, failed=True)
                 push = on_branch[commit] = Push(failed=push.failed, is_merging=push.is_merging)
+            elif push.rows and not self._again[row] and queued_us > push.ended_us + TRIGGER_US:
+                if is_of_branch[row] or not is_of_branch[push.rows].all():
+                    later.append(row)
+                    continue
+                # The branch was tested when it was pushed, and now its pull request is.
+                on_branch[commit, row], push = push, Push()
+                on_branch[commit] = push
             push.queued_us = min(push.queued_us, queued_us)
             push.started_us = min(push.started_us, int(self.started_us[row]))
             push.ended_us = max(push.ended_us, int(self.ended_us[row]))
             push.failed |= bool(self.failed[row])
             push.rows.append(row)
+        reason = "the run came after its commit's CI had ended, as a check of labels does"
+        sheet.skip(np.array(later, np.intp), reason)
         return {
             name: sorted(each.values(), key=lambda p: (p.queued_us, p.ended_us, p.failed))
             for name, each in pushes.items()

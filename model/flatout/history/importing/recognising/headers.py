@@ -3,9 +3,9 @@
 import re
 from itertools import islice
 
-from flatout.history.importing.formats import bare
-from flatout.history.importing.recognising.statuses import FINISHED, names_a_drop
+from flatout.history.importing.recognising.statuses import FINISHED, MERGES, names_a_drop
 from flatout.history.importing.recognising.words import phrase_of, phrases, words_of
+from flatout.history.importing.roles import bare
 from flatout.history.importing.table import Column
 
 PLANNED, TOUCHED, OF_ANOTHER = "planned", "when it was last touched", "of something else"
@@ -24,8 +24,12 @@ _CREATIONS = phrases(
 )
 _ENDINGS = FINISHED | phrases(
     "resolution, last resolved, cf last resolved, completion, close, closing, closure, finish,"
-    "actual end, actual finish, abschluss, cierre, clôture,"
+    "actual end, actual finish, abschluss, cierre, clôture, fechamento, fermeture, chiusura,"
     "resolución, resolução, conclusão, finalización, дата решения, дата закрытия, 解決, 解决"
+)
+_CLOSINGS = phrases(
+    "closed, close, closing, closure, geschlossen, fermé, fermée, fermeture, clôture, cerrado,"
+    "cerrada, cierre, fechado, fechada, fechamento, chiuso, chiusura, gesloten, закрыт, クローズ"
 )
 _LAST_STEPS = phrases("delivery, deploy, deployment")
 """Deploy Date is an ending, and Deploy may be a stage with others after it."""
@@ -96,6 +100,14 @@ def is_likely_ending(header: str) -> bool:
     return subject_of(header) in _LIKELY_ENDINGS
 
 
+def is_closing(header: str) -> bool:
+    return subject_of(header) in _CLOSINGS
+
+
+def is_merge(header: str) -> bool:
+    return subject_of(header) in MERGES
+
+
 def is_drop(header: str) -> bool:
     return (subject := subject_of(header)) in _DROPS or names_a_drop(subject)
 
@@ -136,6 +148,10 @@ def may_be_stage(header: str) -> bool:
     rest = [word for word in words if word not in _ALSO_IN_STAGES]
     is_plain = len(rest) == len(words) - 1 and not _says_date(header)
     return is_plain and why_no_stage(" ".join(rest)) is None
+
+
+def is_title(header: str) -> bool:
+    return phrase_of(bare(header)) in _TITLES - {"description"} | {"name", "cardname", "taskname"}
 
 
 def names_titles(header: str, column: Column) -> bool:

@@ -5,10 +5,8 @@ from itertools import islice
 
 from flatout.errors import quoted
 from flatout.history.importing.dates.stamps import UNREADABLE, stamps_of
-from flatout.history.importing.formats import PULLS, STAGES, Format
 from flatout.history.importing.questions import MissingFieldsError
-from flatout.history.importing.recognising.survey import Line, Survey
-from flatout.history.importing.result import Mapping
+from flatout.history.importing.recognising.mapping import Draft
 from flatout.history.importing.table import Column, FileTable
 
 _YEAR = re.compile(r"(?<!\d)20\d\d(?!\d)")
@@ -22,9 +20,9 @@ def _date_like(table: FileTable) -> str | None:
     return dated[0] if dated and (states == UNREADABLE).all() else None
 
 
-def missing_fields(
-    survey: Survey, layout: Format, mapping: Mapping, missing: list[str], line: Line
-) -> MissingFieldsError:
+def missing_fields(draft: Draft) -> MissingFieldsError:
+    survey, layout, missing = draft.survey, draft.layout, draft.missing()
+
     def described(name: str) -> str:
         role = layout.roles[name]
         return f"{role.headers.partition(' ')[0] or name} ({role.meaning})"
@@ -36,19 +34,16 @@ def missing_fields(
     message = (
         f"{table.file}: read as {f'an export from {tool.name}' if tool else layout.title}, "
         f"it lacks {' and '.join(map(described, missing))}. It has {found or 'no fields'}{more}. "
-        + (
-            "If these are issues, choose the format jira. "
-            * (layout is PULLS and missing == ["merged"])
-        )
+        + "If these are issues, choose the format jira. " * (missing == ["merged"] and not tool)
         + f"Choose the columns for {' and '.join(missing)}, or {(tool or layout).advice}"
         + (f"\n  {command}" if command else "")
     )
-    if line.doubted:
+    if draft.doubted:
         message = (
             f"{table.file}: it lacks a header such as Done, and its dates do not show which column "
-            f"says when a ticket was done. Choose the column for done: {' or '.join(line.doubted)}"
+            f"says when a ticket was done. Choose the column for done: {' or '.join(draft.doubted)}"
         )
-    elif layout is STAGES and not survey.dated and (cell := _date_like(table)):
+    elif "stages" in missing and not survey.dated and (cell := _date_like(table)):
         message = (
             f"{table.file}: its dates cannot be read, such as {quoted(cell)}; "
             "format them as 2025-03-31 14:30 and save it again"
@@ -64,9 +59,9 @@ def missing_fields(
         file=table.file,
         format=layout.name,
         headers=table.headers,
-        columns=mapping,
+        columns=draft.filled(),
         roles=layout.meanings,
         missing=missing,
         command=command,
-        candidates=line.doubted,
+        candidates=draft.doubted,
     )

@@ -1,6 +1,8 @@
 """Whether a status or a resolution says that a ticket is done, dropped or open."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 
 from flatout.history.importing.recognising.words import phrase_of, phrases, words_of
 from flatout.history.importing.table import BLANKS
@@ -52,6 +54,20 @@ _UNDER_WAY = phrases(
     "нет решения, オープン, 未着手, 進行中, 対応中, 再オープン, 未解決, 待办, 处理中, 正在进行,"
     "重新打开, 未解决, 해야 할 일, 진행 중, 미해결"
 )
+_BEFORE_WORK = phrases(
+    "created, creation, open, opened, reopened, new, to do, triage, triaged, in triage,"
+    "needs triage, unconfirmed, confirmed, unstarted, not started, unscheduled, icebox, inbox,"
+    "idea, ideas, funnel, options, proposed, requested, reported, submitted, approved, planned,"
+    "scheduled, prioritized, prioritised, queued, next, up next, next up, ready, ready to start,"
+    "ready for dev, ready for development, ready for work, ready for sprint, selected,"
+    "selected for development, refinement, in refinement, refined, grooming, groomed, on hold,"
+    "blocked, deferred, erstellt, offen, neu, zu erledigen, aufgaben, bereit, créé, ouvert,"
+    "ouverte, nouveau, à faire, prêt, creada, creado, abierta, abierto, nuevo, nueva, por hacer,"
+    "tareas por hacer, pendiente, criado, aberto, aberta, novo, a fazer, tarefas pendentes,"
+    "itens pendentes, aperto, aperta, nuovo, da fare, da completare, te doen, nog doen, nieuw,"
+    "do zrobienia, otwarte, nowe, att göra, открыт, открыта, новая, к выполнению, сделать, бэклог,"
+    "オープン, 未着手, 未対応, 新規, バックログ, 待办, 待处理, 해야 할 일, 백로그"
+)
 _MADE = phrases(
     "fixed, implemented, verified, merged, behoben, umgesetzt, corrigé, corregido, solucionado,"
     "corrigido, исправлено, 修正済み, 已修复"
@@ -72,7 +88,19 @@ _NEGATIONS = phrases(
     "no, not, never, wont, cannot, cant, unable, nicht, kein, keine, ne, non, pas, impossible,"
     "não, niet, geen, nie, inte, ej, ikke, ei, nem, nelze, nebude, не, нет, невозможно"
 )
-_DELIVERED = phrases("done, deployed, released, shipped, delivered")
+MERGES = phrases(
+    "merged, merge, gemergt, zusammengeführt, fusionné, fusionnée, fusion, fusionado, fusionada,"
+    "mesclado, mesclada, mesclagem, unito, samengevoegd, scalone, слит, слияние, マージ,"
+    "マージ済み, 合并, 已合并, 병합, 병합됨"
+)
+_DELIVERED = phrases("done, deployed, released, shipped, delivered, complete, completed, finished")
+# Alone, each of these means done. Before another word it means ready, as in Listo para pruebas.
+_READY = phrases(
+    "listo, lista, fertig, klaar, gereed, klar, klart, gotowe, готово, valmis, kész, færdig,"
+    "ferdig, hotovo, pronto, pronta, prêt, bereit"
+)
+_FOR = phrases("para, pour, für, zum, zur, voor, om, per, för, for, til, att, do, na, k, к, для")
+_MOST_WORDS = 5  # of a resolution, as in No se va a hacer
 _NEGATED = ("cannot", "cant", "wont", "nota", "notour")
 _NEGATED_AT_THE_END = ("ない", "せず", "不可", "不能", "않음", "없음")
 _SIGNS_OF_DROPS = ("cancel", "wont", "abandon", "duplicat", "duplikat", "obsolet")
@@ -84,7 +112,10 @@ def status_outcome(value: str) -> str | None:
     phrase = "".join(words)
     if phrase in _UNDER_WAY:
         return OPEN
-    if phrase in ABANDONED or any(word.startswith(_SIGNS_OF_DROPS) for word in words):
+    if len(words) > 1 and words[0] in _READY and words[1] in _FOR:
+        return OPEN
+    is_short = len(words) <= _MOST_WORDS
+    if phrase in ABANDONED or (is_short and any(w.startswith(_SIGNS_OF_DROPS) for w in words)):
         return DROPPED
     if phrase in FINISHED or phrase in _MADE:
         return DONE
@@ -107,8 +138,10 @@ def resolution_outcome(value: str) -> str | None:
         return OPEN
     if phrase in FINISHED or phrase in _MADE or words[0] in _MADE:
         return DONE
-    if words[0] in _DELIVERED and words[1] in _NEGATIONS:  # such as Done, no release needed
+    if words[0] in _DELIVERED:  # such as Done, no release needed
         return DROPPED if "".join(words[1:]) in ABANDONED else DONE
+    if len(words) > _MOST_WORDS:  # a note, whose words may be about anything
+        return None
     is_denied = (
         not _NEGATIONS.isdisjoint(words)
         or phrase.startswith((*_NEGATED, "不", "无法"))
@@ -128,4 +161,36 @@ def category_outcome(value: str) -> str | None:
 
 def may_go_on(value: str) -> bool:
     """Whether it ends some teams' work, and in others is a step before Closed."""
-    return phrase_of(value) in _MADE | {"resolved"}
+    words = words_of(value)
+    is_qualified = len(words) > 1 and words[0] in _READY and phrase_of(value) not in FINISHED
+    return is_qualified or phrase_of(value) in _MADE | {"resolved"}
+
+
+def means_no_end(cell: str) -> bool:
+    """Of what stands where the date of an ending would: any words but those of an ending."""
+    is_words = any(map(str.isalpha, cell)) and not any(map(str.isdigit, cell))
+    is_error = cell.startswith("#") or phrase_of(cell) in ("invaliddate", "unknown", "x")
+    return is_words and not is_error and category_outcome(cell) in (None, OPEN)
+
+
+def is_free_text(cells: Iterable[str]) -> bool:
+    """Whether people typed these, each in their own words, and did not pick them from a list."""
+    counts = Counter(cell.strip() for cell in cells if cell.strip().lower() not in BLANKS)
+    notes = sum(count == 1 and _is_note(value) for value, count in counts.items())
+    return 2 * notes > len(counts)
+
+
+def _is_note(value: str) -> bool:
+    words = words_of(value)
+    if len(words) > _MOST_WORDS:
+        return True
+    # A short denial is a resolution, such as No se puede reproducir.
+    is_listed = phrase_of(value) in ABANDONED | FINISHED | _UNDER_WAY | _NOTHING_MADE
+    is_usual = is_listed or not {*_NEGATIONS, "ready", "waiting", *_READY}.isdisjoint(words[:2])
+    return len(words) > 3 and not is_usual and words[0] not in FINISHED
+
+
+def precedes_work(status: str) -> bool:
+    """Whether a ticket with this status, or in a stage of this name, has yet to be started."""
+    words = [word for word in words_of(status) if not word.isdigit()]
+    return "".join(words) in _BEFORE_WORK or "backlog" in words

@@ -1,5 +1,6 @@
 """What a table's columns of dates are: its stages in order, its ending, and the rest."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice, pairwise
@@ -8,15 +9,15 @@ import numpy as np
 
 from flatout.history.importing.dates.clock import Clock
 from flatout.history.importing.dates.stamps import BLANK, LOCAL, MISSING, stamps_of
-from flatout.history.importing.formats import STAGES, TRANSITIONS, Format, plain
 from flatout.history.importing.questions import AmbiguousDatesError
 from flatout.history.importing.recognising import headers
-from flatout.history.importing.recognising.statuses import DONE, OPEN, status_outcome
+from flatout.history.importing.recognising.statuses import DONE, OPEN, is_free_text, status_outcome
 from flatout.history.importing.recognising.tools import JIRA_COLUMNS, tool_of
 from flatout.history.importing.recognising.words import words_of
 from flatout.history.importing.result import Mapping
-from flatout.history.importing.table import BLANKS, Column, FileTable, Integers, Mask
-from flatout.spec.durations import WEEK
+from flatout.history.importing.roles import FATE, Role, plain
+from flatout.history.importing.table import APART, BLANKS, Column, FileTable, Integers, Mask
+from flatout.spec.durations import DAY, WEEK
 
 _SAMPLE = 200
 _MOST_TO_ORDER = 100
@@ -25,6 +26,9 @@ _PLAIN_COLUMNS = 4  # a table with more is a tracker's export, which has a date 
 _TWO_STEP_ENDINGS = (("resolved", "verified"), ("completed", "accepted"), ("delivered", "accepted"))
 _FLAGS = ("true", "false", "yes", "no")
 _OF_DATES = ("resolved", "merged", "done", "dropped", "changed", "updated")
+_OF_DETAILS = ("epic", "parent", "size", "started")
+_FLAG_OR_SHARE = re.compile(r"(?i) *(true|false|yes|no|[1-9]\d{0,2}([.,]\d+)? *%?|0[.,]\d+|0 *%) *")
+_MOST_WORDS_FOR_NO_DATE = 3
 _IN_ANY_LANGUAGE = ("status", "resolution", "category", "changed")
 
 
@@ -40,6 +44,9 @@ class Line:
 
 def holds_dates(column: Column, *, serials: bool = False) -> bool:
     filled = list(islice((cell for cell in column if cell.strip().lower() not in BLANKS), _SAMPLE))
+    words = {cell for cell in filled if not any(map(str.isdigit, cell))}
+    if len(words) <= _MOST_WORDS_FOR_NO_DATE:  # such as "still open"
+        filled = [cell for cell in filled if cell not in words]
     state = stamps_of(Column.of(filled), serials=serials).state
     return bool((state >= LOCAL).sum() * 2 > (state != BLANK).sum())
 
@@ -51,21 +58,21 @@ class Survey:
         self.table = table
         self.tool = tool_of(table.headers)
         self.columns = dict(zip(table.headers, table.columns, strict=True))
+        self.plain_headers = set(map(plain, table.headers))
 
     def sample(self, header: str) -> Column:
         return Column(self.columns[header].blocks[:2])
 
-    def usual(self, layout: Format) -> Mapping:
+    def usual(self, roles: dict[str, Role]) -> Mapping:
         """The column that each role's headers name."""
         free = {plain(header): header for header in reversed(self.table.headers)}
         own = self.tool.columns if self.tool else {}
         mapping: Mapping = {}
-        for name, role in layout.roles.items():
+        for name, role in roles.items():
             if self.tool and name in self.tool.ignored:
                 continue
             foreign = JIRA_COLUMNS[name] if name in _IN_ANY_LANGUAGE else ""
-            # Beside a change of status, a tool's own Status is today's.
-            first = "" if layout is TRANSITIONS and name == "status" else own.get(name, "")
+            first = own.get(name, "") if role.by_tool else ""
             for usual in map(plain, f"{first} {role.headers} {foreign}".split()):
                 if usual in free and self._suits(name, free[usual]):
                     mapping[name] = free.pop(usual)
@@ -74,12 +81,16 @@ class Survey:
 
     def _suits(self, role: str, header: str) -> bool:
         """Completed may hold a date or a yes, and Resolution a date or a reason."""
+        column = self.columns[header]
         if role in _OF_DATES:
-            return not any(
-                cell.strip().lower() in _FLAGS for cell in islice(self.columns[header], 5)
-            )
+            return not any(_FLAG_OR_SHARE.fullmatch(cell) for cell in islice(column, 5))
+        if role in _OF_DETAILS:  # an export has every field of its tool, in use or not
+            is_used = any(block.strip(APART + " ") for block in column.blocks)
+            return is_used and (role != "started" or holds_dates(column))
         if role == "category" and headers.is_ending(header):
-            return any(cell.strip().lower() in _FLAGS for cell in islice(self.columns[header], 5))
+            return any(cell.strip().lower() in _FLAGS for cell in islice(column, 5))
+        if role in ("status", "resolution") and is_free_text(islice(column, 10 * _SAMPLE)):
+            return False
         return role not in _IN_ANY_LANGUAGE or not holds_dates(self.sample(header))
 
     def why_no_stage(self, header: str) -> str | None:
@@ -117,9 +128,24 @@ class Survey:
     def drops(self) -> list[str]:
         return list(filter(headers.is_drop, self.timed))
 
+    @cached_property
+    def twin_endings(self) -> list[str]:
+        """Two headers for one ending: they agree where both are filled. The fuller is first."""
+        found = list(filter(headers.is_ending, self.dated))
+        if len(found) != 2:
+            return []
+        one, other = self._times(found).values()
+        both = (one != MISSING) & (other != MISSING)
+        alone = [int(((each != MISSING) & ~both).sum()) for each in (one, other)]
+        is_same_word = len(set(map(headers.subject_of, found))) == 1
+        differ = np.abs(one[both] - other[both]) >= (DAY if is_same_word else 1)
+        if 10 * differ.sum() > len(differ) or not (is_same_word or all(alone)):
+            return []
+        return found if alone[0] >= alone[1] else found[::-1]
+
     def line(self, taken: list[str], done: str | None = None) -> Line:
         """`taken` fill other roles. `done` is the user's choice of the ending."""
-        found = [header for header in self.timed if header not in taken]
+        found = [header for header in self.timed if header not in (*taken, *self.twin_endings[1:])]
         found = [*found, done] if done and done not in found else found
         if len(found) > _MOST_TO_ORDER:
             return Line([each for each in found if each != (done or found[-1])], done or found[-1])
@@ -160,6 +186,8 @@ class Survey:
                 map(headers.is_creation, self._siblings(header))
             ):
                 line.left_out[header] = headers.OF_ANOTHER
+            elif headers.subject_of(header) == "start" and _is_typed(header, created, times):
+                line.left_out[header] = headers.PLANNED
             elif _lead(times[header], times[created]) > 0 and not _names_open_work(header):
                 line.left_out[header] = f"before {created}"
             elif _is_still_to_come(header, times) or (
@@ -253,9 +281,12 @@ class Survey:
         line.stages = [each for each in line.stages if each != done and each not in line.left_out]
 
     @cached_property
+    def status_header(self) -> str:
+        return str(self.usual(FATE).get("status", ""))
+
+    @cached_property
     def _statuses(self) -> tuple[list[str], Integers] | None:
-        header = self.usual(STAGES).get("status")
-        return self.sample(header).coded() if isinstance(header, str) else None
+        return self.sample(self.status_header).coded() if self.status_header else None
 
     @property
     def _status_subjects(self) -> set[str]:
@@ -294,6 +325,13 @@ def _is_still_to_come(header: str, times: dict[str, Integers]) -> bool:
         and not _names_open_work(header)
         and all((end_us[is_filled] == MISSING).all() for end_us in ends)
     )
+
+
+def _is_typed(start: str, created: str, times: dict[str, Integers]) -> bool:
+    """A tool that records the time of day of a creation would record that of a start too."""
+    start_us, created_us = (times[each][times[each] != MISSING] for each in (start, created))
+    is_coarser = not (start_us % DAY).any() and (created_us % DAY).any()
+    return bool(is_coarser) or _lead(times[start], times[created]) > 0
 
 
 def _looks_planned(start: str, created: str, times: dict[str, Integers]) -> bool:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from flatout.history.importing.formats import JIRA, PULLS, Format, plain
+from flatout.history.importing.roles import plain
 
 
 @dataclass(frozen=True)
@@ -12,7 +12,7 @@ class Tool:
     """The export has all the headers of one of these."""
     advice: str
     """How to get an export with every field."""
-    layout: Format | None = None
+    format: str | None = None
     """None where its dates may be several stages."""
     columns: dict[str, str] = field(default_factory=dict)
     """Its headers for a role, where they are not among the format's usual ones."""
@@ -26,6 +26,8 @@ class Tool:
     """Where it means something unusual by one."""
     caps: tuple[int, ...] = ()
     """Numbers of rows at which an export stops."""
+    epics: tuple[str, ...] = ()
+    """Its types that hold stories, beside Epic."""
 
 
 _JIRA_ROLES = ("id", "kind", "status", "resolution", "created", "resolved", "category", "changed")
@@ -70,7 +72,7 @@ TOOLS = (
         "Jira",
         tuple(f"{each['id']} {each['created']} {each['resolved']}" for each in _JIRA_HEADERS),
         _JIRA_ADVICE,
-        JIRA,
+        "jira",
         JIRA_COLUMNS,
     ),
     Tool(
@@ -83,7 +85,7 @@ TOOLS = (
         ),
         "ask Jira's search for the fields created, resolutiondate, status, resolution and "
         "issuetype, with expand=changelog",
-        JIRA,
+        "jira",
         caps=(50, 100),
     ),
     Tool(  # without Resolved, other dates may be stages
@@ -98,18 +100,25 @@ TOOLS = (
         (
             "created triaged completed canceled",
             "cycle_number created completed",
-            "identifier createdAt completedAt",
+            "identifier createdAt",
         ),
-        "in Linear's settings, choose Import / Export, then Export CSV",
-        columns={"status": "state.name", "category": "state.type"},
-        planned="Archived archivedAt autoArchivedAt autoClosedAt addedToCycleAt addedToProjectAt",
+        "ask Linear's API for completedAt, canceledAt and stateHistory, or in its settings choose "
+        "Import / Export, then Export CSV",
+        columns={
+            "id": "identifier",
+            "status": "state.name",
+            "category": "state.type",
+            "epic": "Project project.name",
+        },
+        planned="Archived archivedAt autoArchivedAt autoClosedAt addedToCycleAt addedToProjectAt "
+        "addedToTeamAt",
         caps=(250, 2000),
     ),
     Tool(
         "Azure Repos",
         ("pullRequestId creationDate",),
         "run `az repos pr list --status all`",
-        PULLS,
+        "github",
         {"id": "pullRequestId", "branch": "sourceRefName", "author": "createdBy.uniqueName"},
         statuses={"completed": "done"},
         caps=(101,),
@@ -123,13 +132,14 @@ TOOLS = (
         planned="Start_Date Finish_Date Authorized_Date Revised_Date",
         statuses={"resolved": "open", "approved": "open", "design": "open"},
         caps=(200, 20_000),
+        epics=("feature",),
     ),
     Tool(
         "GitLab merge requests",
         ("iid source_branch", "MR_IID source_branch", "MR_ID source_branch"),
         "save `glab api --paginate projects/:id/merge_requests`, since GitLab's CSV may lack the "
         "dates of merging and closing",
-        PULLS,
+        "github",
         {"id": "iid MR_IID MR_ID", "author": "author.username Author_Username"},
         caps=(20, 100),
     ),
@@ -141,7 +151,7 @@ TOOLS = (
             "iid project_id created_at",
         ),
         "in GitLab's list of issues, choose All, then Export as CSV",
-        JIRA,
+        "jira",
         caps=(20, 100),
     ),
     Tool(
@@ -168,7 +178,7 @@ TOOLS = (
         "GitHub issues",
         ("number stateReason",),
         f"run `{_GH_ISSUE_LIST}`",
-        JIRA,
+        "jira",
         {"id": "number"},
         caps=(30, 100),
     ),
@@ -176,13 +186,46 @@ TOOLS = (
         "Bugzilla",
         ("creation_time is_open", "creation_time resolution", "Bug_ID Opened", "bug_id opendate"),
         "add the column Last Resolved (cf_last_resolved), since Changed is only the last edit",
-        JIRA,
+        "jira",
         {
             "id": "Bug_ID",
             "created": "creation_time opendate creation_ts",
             "resolved": "cf_last_resolved Last_Resolved",
         },
         caps=(500, 10_000),
+    ),
+    Tool(
+        "Gerrit",
+        ("_number project branch created", "_number change_id created"),
+        "query /changes/ for status:merged and status:abandoned too; the first have `submitted`",
+        "github",
+        {"id": "_number", "merged": "submitted", "author": "owner.username owner.name"},
+        ignored=("branch",),  # it is the one merged into
+        caps=(25, 500),
+    ),
+    Tool(
+        "Bitbucket issues",
+        ("kind created_on updated_on", "kind created_on reporter"),
+        "in the repository's settings, export the issues, and give the whole db-2.0.json, whose "
+        "`logs` say when each was resolved",
+        "jira",
+        ignored=("epic",),
+    ),
+    Tool(
+        "Bitbucket pull requests",
+        ("created_on close_source_branch",),
+        "ask Bitbucket for every state, with `fields=%2Bvalues.closed_on`",
+        "github",
+        {"author": "author.nickname"},
+        statuses={"merged": "done"},
+    ),
+    Tool(
+        "Redmine",
+        ("Tracker Subject Created", "tracker.name created_on", "done_ratio created_on"),
+        "in Redmine's list of issues, choose any status, then CSV with all columns, for Closed",
+        "jira",
+        {"kind": "Tracker tracker.name", "epic": "Target_version fixed_version.name"},
+        caps=(25, 100, 500),
     ),
 )
 _MARKS = [(tool, set(map(plain, mark.split()))) for tool in TOOLS for mark in tool.marks]
@@ -193,6 +236,6 @@ def tool_of(headers: list[str]) -> Tool | None:
     present = set(map(plain, headers))
     for tool, marks in _MARKS:
         # GitHub's search lists pull requests with every field of an issue.
-        if marks <= present and not (tool.layout is JIRA and present & _OF_PULLS):
+        if marks <= present and not (tool.format == "jira" and present & _OF_PULLS):
             return tool
     return None

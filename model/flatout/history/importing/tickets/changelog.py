@@ -1,6 +1,7 @@
-"""Jira's changelog, which gives each issue's changes of status."""
+"""Each issue's changes of status: from its own changelog, or from a list beside the issues."""
 
 import json
+import sys
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
@@ -11,12 +12,13 @@ import numpy as np
 from flatout.history.importing.dates.clock import Clock
 from flatout.history.importing.dates.stamps import MISSING
 from flatout.history.importing.recognising.statuses import DONE, DROPPED, OPEN
+from flatout.history.importing.roles import plain
 from flatout.history.importing.table import APART, Column, Integers, Numbering
 from flatout.history.importing.tickets.fates import Endings, Statuses, fates, outcome_in
-from flatout.history.importing.tickets.journeys import Journeys
 from flatout.history.importing.tickets.naming import kinds_of, one_row_each
 from flatout.history.importing.tickets.sheet import Sheet
-from flatout.history.importing.tickets.transitions import stays
+from flatout.history.importing.tickets.transitions import skip_other_fields, stays
+from flatout.history.importing.tickets.visits import Journeys
 
 
 class Move(NamedTuple):
@@ -27,31 +29,21 @@ class Move(NamedTuple):
     entered: str
 
 
-def changelog_of(sheet: Sheet, clock: Clock) -> dict[int, list[Move]]:
-    """Each row's changes of status, oldest first."""
-    if not sheet.has("changelog"):
-        return {}
-    found: list[tuple[int, str, str, str, str]] = []
-    is_cut = np.zeros(len(sheet), np.bool_)
+def changelog_of(sheet: Sheet, joined: Sheet | None, clock: Clock) -> dict[int, list[Move]]:
+    """Each row's changes of status, oldest first. Those of `joined` stand over a row's own."""
+    found, is_cut = _Found(), np.zeros(len(sheet), np.bool_)
+    replaced = _add_joined(found, sheet, joined) if joined else set()
     cells = zip(sheet.column("changelog"), sheet.headed("changelog.total"), strict=True)
-    for row, (cell, total) in enumerate(cells):
-        is_cut[row] = bool(cell.strip())
-        with suppress(ValueError, TypeError, LookupError, AttributeError, RecursionError):
-            histories = json.loads(cell)
-            found += [
-                (row, str(each["created"]), str(each.get("id")), *_sides(item))
-                for each in histories
-                for item in each["items"]
-                if "status" in (item.get("fieldId"), str(item.get("field")).lower())
-            ]
-            is_cut[row] = len(histories) < int(total or 0)
-    [(times_us, _)] = clock.dates([Column.of([each[1].replace(APART, "") for each in found])])
+    for row, (cell, total) in enumerate(cells if sheet.has("changelog") else ()):
+        if cell.strip() and row not in replaced:
+            count = found.add_listed(row, cell)
+            is_cut[row] = count is None or (total.isdecimal() and count < int(total[:18]))
+    [(times_us, _)] = clock.dates([Column.of(each.replace(APART, "") for each in found.times)])
     moves: dict[int, list[Move]] = {}
-    for (row, _, number, left, entered), at_us in zip(found, times_us.tolist(), strict=True):
+    for (row, number, left, entered), at_us in zip(found.moves, times_us.tolist(), strict=True):
         is_cut[row] |= at_us == MISSING
         if at_us != MISSING:
-            order = int(number[:18]) if number.isdecimal() else 0
-            moves.setdefault(row, []).append(Move(at_us, order, left, entered))
+            moves.setdefault(row, []).append(Move(at_us, number, left, entered))
     sheet.mend(is_cut, "its changelog is cut short or cannot be read")
     if is_cut.any():
         sheet.caveats["partial_changelog"] = (
@@ -61,9 +53,55 @@ def changelog_of(sheet: Sheet, clock: Clock) -> dict[int, list[Move]]:
     return {row: sorted(each, key=lambda move: move[:2]) for row, each in moves.items()}
 
 
-def _sides(item: dict[str, object]) -> tuple[str, str]:
-    left, entered = (str(item.get(side) or "").strip() for side in ("fromString", "toString"))
-    return left or "Created", entered or "Created"
+class _Found:
+    def __init__(self) -> None:
+        self.moves: list[tuple[int, int, str, str]] = []
+        self.times: list[str] = []
+
+    def add(self, row: int, time: object, number: object, *sides: object) -> None:
+        left, entered = (sys.intern(str(side or "").strip() or "Created") for side in sides)
+        order = int(str(number)[:18]) if str(number).isdecimal() else 0
+        self.moves.append((row, order, left, entered))
+        self.times.append(str(time))
+
+    def add_listed(self, row: int, cell: str) -> int | None:
+        """Gives how many records the JSON has, or None if it cannot be read."""
+        with suppress(ValueError, TypeError, LookupError, AttributeError, RecursionError):
+            records = [each.get("node", each) for each in json.loads(cell)]
+            for each in records:
+                if "state" in each:  # Linear's stay in a state
+                    self.add(row, each["startedAt"], None, *[each["state"]["name"]] * 2)
+                    continue
+                for item in each["items"]:
+                    if "status" in (item.get("fieldId"), str(item.get("field")).lower()):
+                        sides = item.get("fromString"), item.get("toString")
+                        self.add(row, each["created"], each.get("id"), *sides)
+            return len(records)
+        return None
+
+
+def _add_joined(found: _Found, sheet: Sheet, joined: Sheet) -> set[int]:
+    """Gives the rows that it has changes for. It may name a ticket by its key or by its ID."""
+    row_of: dict[str, int] = {}
+    ids = [sheet.headed(h) for h in sheet.tables[0].headers if plain(h) in ("id", "issueid")]
+    repeats: dict[int, list[int]] = {}
+    for column in (*ids, sheet.column("id")):
+        for row, name in enumerate(column.as_names().stripped()):
+            if name and (first := row_of.setdefault(name, row)) != row:
+                repeats.setdefault(first, []).append(row)
+    rows = np.array([row_of.get(name, -1) for name in joined.column("id").as_names().stripped()])
+    joined.skip(rows < 0, "its ticket is not among the issues")
+    skip_other_fields(joined)
+    cells = zip(*map(joined.column, ("changelog", "time", "from", "status")), strict=True)
+    is_unread = np.zeros(len(joined), np.bool_)
+    for at, (listed, time, left, entered) in enumerate(cells):
+        for row in {int(rows[at]), *repeats.get(rows[at], ())} if joined.used[at] else ():
+            if joined.has("changelog"):
+                is_unread[at] = found.add_listed(row, listed) is None
+            else:
+                found.add(row, time, None, left, entered)
+    joined.skip(is_unread, "its changes cannot be read")
+    return {row for row, *_ in found.moves}
 
 
 def changelog_journeys(
@@ -106,4 +144,4 @@ def changelog_journeys(
         sheet, list(statuses), ticket_of.astype(np.intp), status.astype(np.intp), at_us, is_open > 0
     )
     kinds, kind = kinds_of(sheet, rows)
-    return Journeys(stations, visits, names, left_us[rows], dropped[rows], kinds, kind)
+    return Journeys(stations, visits, names, left_us[rows], dropped[rows], kinds, kind, rows)

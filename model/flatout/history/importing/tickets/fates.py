@@ -10,7 +10,7 @@ from flatout.errors import InputError, quoted
 from flatout.history.importing.dates.clock import Clock, Times
 from flatout.history.importing.dates.stamps import MISSING
 from flatout.history.importing.questions import UnclearStatusError
-from flatout.history.importing.recognising.headers import is_reopening, subject_of
+from flatout.history.importing.recognising.headers import is_merge, is_reopening, subject_of
 from flatout.history.importing.recognising.statuses import (
     DONE,
     DROPPED,
@@ -21,7 +21,7 @@ from flatout.history.importing.recognising.statuses import (
     resolution_outcome,
     status_outcome,
 )
-from flatout.history.importing.recognising.words import phrase_of
+from flatout.history.importing.recognising.words import phrase_of, words_of
 from flatout.history.importing.result import Status
 from flatout.history.importing.table import BLANKS, Column, Integers, Mask, keyword, printable
 from flatout.history.importing.tickets.reasons import other_reasons, remark_on_archived
@@ -73,6 +73,9 @@ class Meanings:
         pairs = zip(self.outcomes, self.bases, strict=True)
         return np.array([o == outcome and basis in (None, b) for o, b in pairs])[self.codes]
 
+    def where(self, test: Callable[[str], bool]) -> Mask:
+        return np.array(list(map(test, self.values)))[self.codes]
+
     def shares(self, rows: Mask) -> list[float]:
         """For each value, the share of its rows that are among `rows`."""
         counts = np.bincount(self.codes, minlength=len(self.values))
@@ -97,7 +100,7 @@ class Meanings:
             listed.append(Status(header, value, outcome, int(counts[at]), self.bases[at]))
         sheet.statuses += listed
         if guesses := [s.value for s in listed if (s.basis, s.read_as) == ("assumed", DONE)]:
-            sheet.remarks.append(
+            sheet.warnings.append(
                 f"These values of {header} are not known, and count as done since their tickets "
                 f"have a date for that: {', '.join(guesses[:10])}. If one means dropped, say so."
             )
@@ -124,14 +127,17 @@ def dates_and_endings(
     """Read together, so that they share an order of day and month. `role` is the ending's."""
     roles = [each for each in (role, "dropped", "changed", "updated") if sheet.has(each)]
     drops = list(dict.fromkeys(header for table in sheet.tables for header in table.other_drops))
-    others = [*drops, *filter(is_reopening, sheet.tables[0].headers)]
+    twins = list(dict.fromkeys(header for table in sheet.tables for header in table.other_endings))
+    others = [*drops, *twins, *filter(is_reopening, sheet.tables[0].headers)]
     times = clock.dates([*beginnings, *map(sheet.column, roles), *map(sheet.headed, others)])
     found = dict(zip(roles, times[len(beginnings) :], strict=False))
     absent = (np.full(len(sheet), MISSING), np.zeros(len(sheet), np.bool_))
-    done_us, dropped_us = (sheet.readable(found.get(r, absent), r) for r in (role, "dropped"))
+    done_us, dropped_us = (sheet.ending(found.get(r, absent), r) for r in (role, "dropped"))
     for header, each in zip(others, times[len(beginnings) + len(roles) :], strict=True):
         if header in drops:
-            dropped_us = np.maximum(dropped_us, sheet.readable(each, header))
+            dropped_us = np.maximum(dropped_us, sheet.ending(each, header))
+        elif header in twins:
+            done_us = np.where(done_us == MISSING, sheet.ending(each, header), done_us)
         elif not sheet.has("status"):  # which would know better
             is_stale = (done_us != MISSING) & (each[0] > done_us)
             sheet.mend(is_stale, f"its date under {header} is after its ending, so it is open")
@@ -174,6 +180,8 @@ def fates(
         f"it has no {ending}, so it ends when its status last changed",
     )
     is_undated &= left_us == MISSING
+    if is_merge(ending):  # what was closed without one was not merged
+        is_dropped |= is_undated & ~status.says(DONE, "chosen") & ~status.where(is_merge)
     skip_undated(sheet, is_undated & ~is_dropped, "it is finished, with no date for that")
     drop_undated(sheet, is_undated & is_dropped, left_us, np.maximum(seen_us, endings.updated_us))
     remark_on_archived(sheet, left_us == MISSING)
@@ -185,8 +193,7 @@ def fates(
 
 def outcome_in(sheet: Sheet) -> Callable[[str], str | None]:
     """What a status means in the sheet's tool."""
-    own = sheet.tool.statuses if sheet.tool else {}
-    return lambda value: own.get(phrase_of(value)) or status_outcome(value)
+    return lambda value: sheet.own_statuses.get(phrase_of(value)) or status_outcome(value)
 
 
 def _meanings(
@@ -204,7 +211,7 @@ def _meanings(
     resolution = Meanings(sheet.column("resolution").coded(), chosen, resolution_outcome)
     # Where the words do not say, a status's tickets do: open ones seldom have an end or a reason.
     dated = status.shares(is_dated)
-    has_reason = np.array(list(map(_is_filled, resolution.values)))[resolution.codes]
+    has_reason = resolution.where(_is_filled)
     reasoned, finished = status.shares(has_reason), status.shares(category.says(DONE))
     is_telling = DONE in status.outcomes and is_dated[status.says(DONE)].mean() > 0.9
     for at, value in enumerate(status.values):
@@ -219,7 +226,7 @@ def _meanings(
         elif (
             may_go_on(value)
             and not dated[at]
-            and subject_of(ending) not in ("resolved", "resolution")
+            and not (len(words_of(value)) == 1 and subject_of(ending) in ("resolved", "resolution"))
         ):
             status.assume(at, OPEN)
     return status, category, resolution

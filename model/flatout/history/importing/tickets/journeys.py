@@ -1,7 +1,6 @@
-"""What every format is read into, tickets and their visits, and the log that they make."""
+"""The log that tickets and their visits make."""
 
 import heapq
-from dataclasses import dataclass, field
 from datetime import timezone
 
 import numpy as np
@@ -10,50 +9,27 @@ from flatout import limits
 from flatout.errors import InputError
 from flatout.history.importing.dates.clock import UNDATED_EPOCH_US, Clock
 from flatout.history.importing.dates.stamps import MISSING
-from flatout.history.importing.table import Integers, Mask, printable
+from flatout.history.importing.table import Integers, printable
+from flatout.history.importing.tickets.details import Found
 from flatout.history.importing.tickets.naming import arrival_order
+from flatout.history.importing.tickets.visits import NOT_YET, Journeys
 from flatout.history.importing.zones import microseconds, moment, monday_before, zone_of
+from flatout.log.details import Choices
 from flatout.log.events import NONE, RECORD, EventType
 from flatout.log.header import Header, History
 from flatout.log.log import Log
 from flatout.spec.durations import DAY, LONGEST, WEEK
 
-NOT_YET = MISSING + 1
-"""In place of a start: the ticket is known to have only waited. MISSING is a start unknown."""
-
-
-@dataclass(frozen=True)
-class Visits:
-    """Sorted by ticket, and each ticket's in the order that it made them. It has at least one."""
-
-    ticket: Integers
-    station: Integers
-    began_us: Integers
-    started_us: Integers | None = None
-    server: Integers | None = None
-    """NONE where the data names nobody; such work takes the lowest number that is free."""
-    lingers: Mask | None = None
-    """Marks a stay after the work has ended, which is no rework."""
-
-
-@dataclass(frozen=True)
-class Journeys:
-    stations: list[str]
-    visits: Visits
-    names: list[str]
-    left_us: Integers
-    """MISSING for an open ticket."""
-    dropped: Mask
-    kinds: list[str]
-    kind: Integers
-    sightings: dict[str, tuple[Integers, Integers]] = field(default_factory=dict)
-    """When somebody was seen working at each station, and a number for who."""
-    last_us: int = MISSING
-    """The last time in the data, if no event need have it."""
-
 
 def log_of(
-    journeys: Journeys, source: str, clock: Clock, caveats: dict[str, str], *, is_named: bool
+    journeys: Journeys,
+    details: Found,
+    source: str,
+    clock: Clock,
+    caveats: dict[str, str],
+    choices: Choices,
+    *,
+    is_named: bool,
 ) -> Log:
     """Unless `is_named`, the tickets are numbered, and their names only break ties."""
     visits = journeys.visits
@@ -101,10 +77,12 @@ def log_of(
         zone=None if isinstance(zone, timezone) else str(zone),
         dated=dated,
         caveats=caveats,
+        details=details.stored(order, epoch_us, horizon_us),
+        choices=choices,
     )
     for column in columns.values():
         column.flags.writeable = False
-    return Log(Header("import", None, history), **columns)
+    return Log(Header("import", None, history, captions=details.captions(order)), **columns)
 
 
 def _events(journeys: Journeys, counts: Integers, order: Integers) -> dict[str, np.ndarray]:

@@ -5,8 +5,10 @@ import numpy as np
 from flatout import limits
 from flatout.errors import InputError
 from flatout.history.importing.recognising.headers import names_titles
-from flatout.history.importing.table import Integers, distinct, keyword, printable
+from flatout.history.importing.table import Column, Integers, distinct, keyword, printable
+from flatout.history.importing.tickets.links import repositories
 from flatout.history.importing.tickets.sheet import Sheet
+from flatout.history.importing.tickets.steps import is_shift, skip_as_shifted
 
 _SORTED_BYTES = 64
 _FEW_KINDS = 8
@@ -38,20 +40,42 @@ def one_row_each(
     names = sheet.column("id").as_names().stripped()
     if "" in names:
         names = [name or f"row {row}" for name, row in zip(names, sheet.rows.tolist(), strict=True)]
-    hashes = np.fromiter(map(hash, names), np.int64, len(names)) ^ arrived_us
+    hashes = np.fromiter(map(hash, names), np.int64, len(names))
     ordered = np.sort(hashes[sheet.kept()])
     suspects = np.flatnonzero(np.isin(hashes, ordered[1:][np.diff(ordered) == 0]) & sheet.used)
-    seen, repeats = set(), np.zeros(len(sheet), np.bool_)
-    if growing and len(suspects):
-        lengths = np.fromiter(map(len, sheet.column(growing)), np.int64)
-        suspects = suspects[np.argsort(-lengths[suspects], kind="stable")]
-    for row in suspects[np.argsort(-latest_us[suspects], kind="stable")].tolist():
-        key = (names[row], int(arrived_us[row]))
-        repeats[row] = key in seen and sheet.has("id")
-        seen.add(key)
-    sheet.skip(repeats, "it repeats another row's ticket")
+    if len(suspects) and sheet.has("id"):
+        if len(set(places := (repositories(sheet) or Column()).stripped()) - {""}) > 1:
+            pairs = zip(places, names, strict=True)
+            names = [f"{place}#{n}" if place and n.isdigit() else n for place, n in pairs]
+        if growing:
+            lengths = np.fromiter(map(len, sheet.column(growing)), np.int64)
+            suspects = suspects[np.argsort(-lengths[suspects], kind="stable")]
+        known_us = np.maximum(latest_us - arrived_us, -1)[suspects]
+        _skip_repeats(sheet, suspects[np.argsort(-known_us, kind="stable")], names, arrived_us)
     rows = sheet.kept()
     return rows, names if len(rows) == len(names) else [names[row] for row in rows.tolist()]
+
+
+def _skip_repeats(sheet: Sheet, rows: Integers, names: list[str], arrived_us: Integers) -> None:
+    """Of each ticket's `rows`, the first stands."""
+    seen: set[tuple[str, int]] = set()
+    firsts: dict[str, int] = {}
+    repeats, shifted, others = [], [], 0
+    for row, at_us in zip(rows.tolist(), arrived_us[rows].tolist(), strict=True):
+        name = names[row]
+        shift_us = at_us - firsts.setdefault(name, at_us)
+        if (name, at_us) in seen:
+            repeats.append(row)
+        elif shift_us and is_shift(shift_us):
+            shifted.append(row)
+        elif shift_us:
+            others += 1
+        seen.add((name, at_us))
+    sheet.skip(np.array(repeats, np.intp), "it repeats another row's ticket")
+    # Bare numbers may be those of two repositories, so it takes several to tell.
+    least = 3 if all(names[row].isdigit() for row in shifted) else 1
+    if len(shifted) >= max(least, others):
+        skip_as_shifted(sheet, np.array(shifted, np.intp))
 
 
 def labels(

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from flatout.history.importing.formats import plain
 from flatout.history.importing.recognising.statuses import DROPPED, resolution_outcome
+from flatout.history.importing.roles import plain
 from flatout.history.importing.table import BLANKS, Integers, Mask, Numbering
 from flatout.history.importing.tickets.sheet import Sheet
 

@@ -5,9 +5,10 @@ import numpy as np
 from flatout.errors import InputError, quoted
 from flatout.history.importing.dates.clock import Times
 from flatout.history.importing.dates.stamps import MISSING
-from flatout.history.importing.formats import STATED_ZONE, Format
+from flatout.history.importing.recognising.statuses import means_no_end
 from flatout.history.importing.recognising.tools import tool_of
 from flatout.history.importing.result import Action, Mapping, Note, Source, Status
+from flatout.history.importing.roles import STATED_ZONE, Layout
 from flatout.history.importing.table import Column, FileTable, Integers, Mask
 
 BACKWARDS = "it finishes before it starts"
@@ -15,7 +16,7 @@ BACKWARDS = "it finishes before it starts"
 
 class Sheet:
     def __init__(
-        self, layout: Format, parts: list[tuple[FileTable, Mapping]], chosen: list[str]
+        self, layout: Layout, parts: list[tuple[FileTable, Mapping]], chosen: list[str]
     ) -> None:
         self.chosen = chosen
         """The roles whose columns the user chose."""
@@ -28,10 +29,19 @@ class Sheet:
         self.file = np.repeat(np.arange(len(parts)), [len(table.rows) for table, _ in parts])
         self.used = np.ones(len(self.rows), np.bool_)
         self.remarks = list(dict.fromkeys(each for table in self.tables for each in table.remarks))
+        self.warnings = list(dict.fromkeys(w for table in self.tables for w in table.warnings))
+        """The remarks that change what the figures mean, which even a short summary shows."""
+        self.own_statuses = self.tool.statuses if self.tool else {}
+        """Those by which its tool means something unusual."""
         self.caveats: dict[str, str] = {}
         self.statuses: list[Status] = []
         self._marks: list[tuple[Action, str, Integers]] = []
         for position, (table, _) in enumerate(parts):
+            if table.unread_lists:
+                self.remarks.append(
+                    f"The JSON's tickets are read from {', '.join(table.lists) or 'its top level'}"
+                    f", and not from {', '.join(table.unread_lists)}."
+                )
             for reason, rows in table.broken.items():
                 self.skip((self.file == position) & np.isin(self.rows, rows), reason)
             if table.short:
@@ -58,6 +68,13 @@ class Sheet:
     def headed(self, header: str) -> Column:
         return self._joined([header] * len(self._parts))
 
+    def whole_tickets(self, rows: Mask) -> Mask:
+        """Every row of the tickets that have one among `rows`."""
+        if self.layout.grouped_by is None or not rows.any():
+            return rows
+        ticket = self.column(self.layout.grouped_by).as_names().coded()[1]
+        return np.isin(ticket, ticket[rows])
+
     def skip(self, rows: Mask | Integers, reason: str) -> None:
         """A row is skipped once, for the first reason found."""
         positions = self._positions(rows)
@@ -76,6 +93,14 @@ class Sheet:
             header = self.mapping.get(role, role)
             self.skip(unreadable, f"{header} is no date or time, such as {quoted(example)}")
         return us
+
+    def ending(self, times: Times, role: str) -> Integers:
+        """As `readable`, but a word such as "open" or "TBD" says that there is no end yet."""
+        us, unreadable = times
+        if unreadable.any():
+            values, codes = (self.column(role) if self.has(role) else self.headed(role)).coded()
+            unreadable = unreadable & ~np.array(list(map(means_no_end, values)))[codes]
+        return self.readable((us, unreadable), role)
 
     def required(self, times: Times, role: str) -> Integers:
         us = self.readable(times, role)
@@ -139,5 +164,5 @@ class Sheet:
                 if stated := STATED_ZONE.search(header):
                     joined.zones.append((rows, "".join(stated.groups(""))))
             else:
-                joined.blocks += Column.of([""] * len(table.rows)).blocks
+                joined.blocks += Column.blank(len(table.rows)).blocks
         return joined

@@ -5,6 +5,9 @@ import numpy as np
 from flatout.history.importing.table import BLANKS, Integers, Mask
 from flatout.history.importing.tickets.sheet import Sheet
 from flatout.log.events import NONE
+from flatout.spec.durations import HOUR, MINUTE
+
+_ZONES_APART_US, _ZONE_STEP_US = 26 * HOUR, 15 * MINUTE
 
 
 def named(sheet: Sheet, role: str) -> tuple[list[str], Integers]:
@@ -13,6 +16,40 @@ def named(sheet: Sheet, role: str) -> tuple[list[str], Integers]:
     if "" in values:
         sheet.skip(codes == values.index(""), f"{sheet.mapping[role]} is empty")
     return values, codes
+
+
+def is_shift(us: int) -> bool:
+    """Whether one moment may differ by this much in two exports: by zone, or by its seconds."""
+    nearest_us = (abs(us) + MINUTE) % _ZONE_STEP_US
+    return abs(us) <= _ZONES_APART_US and 0 < nearest_us < 2 * MINUTE
+
+
+def skip_as_shifted(sheet: Sheet, rows: Integers | Mask) -> None:
+    sheet.skip(rows, "it repeats another row's ticket, at shifted times")
+    sheet.warnings.append(
+        "The same tickets appear twice at shifted times, as if exported in two time zones. "
+        "Each counts once."
+    )
+
+
+def skip_shifted(sheet: Sheet, ticket: Integers, t_us: Integers) -> None:
+    """Where two files have a ticket's rows in different zones, those of the fuller one stand."""
+    if not sheet.file[-1]:
+        return
+    rows, files = np.flatnonzero(sheet.used), int(sheet.file[-1]) + 1
+    key = ticket.astype(np.int64) * files + sheet.file
+    rows = rows[by_ticket(key[rows], t_us[rows])]
+    heads = np.flatnonzero(changes(key[rows]))
+    times: dict[int, list[int]] = {}
+    repeats = []
+    copies = zip(rows[heads].tolist(), np.split(t_us[rows], heads[1:]), strict=False)
+    for row, own_us in sorted(copies, key=lambda copy: -len(copy[1])):
+        fullest = times.setdefault(int(ticket[row]), own := own_us.tolist())
+        shifts = {one - other for one, other in zip(own[:2], fullest, strict=False)}
+        if len(shifts) == 1 and (shift_us := shifts.pop()) and is_shift(shift_us):
+            repeats.append(key[row])
+    if repeats and 2 * len(repeats) >= len(heads) - len(times):
+        skip_as_shifted(sheet, np.isin(key, repeats))
 
 
 def changes(*keys: Integers) -> Mask:

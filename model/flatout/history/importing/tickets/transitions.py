@@ -3,26 +3,30 @@
 import numpy as np
 
 from flatout import limits
-from flatout.history.importing.dates.clock import Clock
 from flatout.history.importing.dates.stamps import MISSING
 from flatout.history.importing.questions import UnclearStatusError
 from flatout.history.importing.recognising.statuses import DONE, DROPPED, resolution_outcome
 from flatout.history.importing.table import BLANKS, Column, Integers, Mask, printable
 from flatout.history.importing.tickets.fates import Meanings, Statuses, outcome_in
-from flatout.history.importing.tickets.journeys import Journeys, Visits
 from flatout.history.importing.tickets.naming import kinds_of, labels
 from flatout.history.importing.tickets.sheet import Sheet
-from flatout.history.importing.tickets.steps import by_ticket, changes, in_line, named, untied
+from flatout.history.importing.tickets.steps import (
+    by_ticket,
+    changes,
+    in_line,
+    named,
+    skip_shifted,
+    untied,
+)
+from flatout.history.importing.tickets.visits import Journeys, Visits
 
-STATUS_FIELDS = ("status", "state", "system.state", "bug_status")
+_STATUS_FIELDS = ("status", "state", "system.state", "bug_status")
 
 
-def transition_journeys(sheet: Sheet, clock: Clock, chosen: Statuses) -> Journeys:
+def skip_other_fields(sheet: Sheet) -> None:
     if sheet.has("field"):
-        is_other = ~sheet.column("field").among([*STATUS_FIELDS, ""])
+        is_other = ~sheet.column("field").among([*_STATUS_FIELDS, ""])
         sheet.skip(is_other, "it changes another field than the status")
-    time, created = clock.dates([sheet.column("time"), sheet.column("created")])
-    return status_journeys(sheet, chosen, "id", "status", sheet.required(time, "time"), created[0])
 
 
 def status_journeys(
@@ -35,6 +39,7 @@ def status_journeys(
 ) -> Journeys:
     names, ticket = named(sheet, ticket_role)
     named(sheet, status_role)
+    skip_shifted(sheet, ticket, t_us)
     values, codes = Column(sheet.column(status_role).blocks + sheet.column("from").blocks).coded()
     entered, exited = codes.reshape(2, -1)
     meanings = Meanings((values, entered[sheet.used]), chosen, outcome_in(sheet))
@@ -78,7 +83,9 @@ def status_journeys(
     kinds, kind = kinds_of(sheet, rows[lasts])
     tickets = [names[each] for each in ticket[rows[lasts]].tolist()]
     last_us = int(began_us.max())
-    return Journeys(stations, visits, tickets, left_us, dropped, kinds, kind, last_us=last_us)
+    return Journeys(
+        stations, visits, tickets, left_us, dropped, kinds, kind, rows[lasts], last_us=last_us
+    )
 
 
 def _in_order(

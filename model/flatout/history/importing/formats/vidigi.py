@@ -5,11 +5,11 @@ import re
 import numpy as np
 
 from flatout import limits
-from flatout.history.importing.dates.clock import Clock
 from flatout.history.importing.dates.stamps import MISSING
+from flatout.history.importing.formats.format import Context, Evidence, Format
+from flatout.history.importing.recognising.mapping import Draft
+from flatout.history.importing.roles import Role
 from flatout.history.importing.table import Integers, Mask
-from flatout.history.importing.tickets.fates import Statuses
-from flatout.history.importing.tickets.journeys import NOT_YET, Journeys, Visits
 from flatout.history.importing.tickets.naming import kinds_of, labels
 from flatout.history.importing.tickets.sheet import Sheet
 from flatout.history.importing.tickets.steps import (
@@ -21,13 +21,20 @@ from flatout.history.importing.tickets.steps import (
     staffed,
     untied,
 )
+from flatout.history.importing.tickets.visits import NOT_YET, Journeys, Visits
 from flatout.log.events import NONE
 
 _ARRIVAL, _END, _QUEUE, _USE, _DEPART, _OTHER = range(6)  # in the order of ties
 _SUFFIX = re.compile(r"(?i)(?<=\w)[_ ](begins?|starts?|started)$")
 
 
-def vidigi_journeys(sheet: Sheet, clock: Clock, _: Statuses) -> Journeys:
+def _evidence(draft: Draft) -> Evidence:
+    is_own = draft.has("event_type") and (draft.has("entity") or draft.has("event", "time"))
+    return Evidence.OWN_HEADERS if is_own else Evidence.NONE
+
+
+def _read(sheet: Sheet, context: Context) -> Journeys:
+    clock = context.clock
     entities, entity = named(sheet, "entity")
     events, event = named(sheet, "event")
     t_us = sheet.required(clock.dates_or_numbers([sheet.column("time")], "minutes")[0], "time")
@@ -74,6 +81,7 @@ def vidigi_journeys(sheet: Sheet, clock: Clock, _: Statuses) -> Journeys:
         dropped=np.zeros(len(tickets), np.bool_),
         kinds=kinds,
         kind=kind,
+        rows=rows[firsts],
         sightings=sightings,
         last_us=int(t_us[sheet.used].max()),
     )
@@ -150,3 +158,22 @@ def _places(event: Integers, step: Integers, after: Integers, size: int) -> tupl
             usual[pair // size] = pair % size
     is_served = is_queue & served[event]
     return np.where(is_served, np.where(leads_on, following, usual[event]), event), is_served
+
+
+VIDIGI = Format(
+    "vidigi",
+    "a vidigi event log",
+    {
+        "entity": Role("the entity's name", "entity_id patient entity", needed=True),
+        "event_type": Role("arrival_departure, queue or resource use", "event_type", needed=True),
+        "event": Role("the step's name", "event", needed=True),
+        "time": Role("when it happened", "time timestamp", needed=True),
+        "resource": Role("which resource served", "resource_id"),
+        "run": Role("which run of the simulation", "run_number run rep replication"),
+        "kind": Role("the kind of entity", "pathway type kind"),
+    },
+    "save vidigi's log with logger.to_csv(path)",
+    grouped_by="entity",
+    evidence=_evidence,
+    read=_read,
+)

@@ -1,13 +1,15 @@
 """Process logs: a row for each activity of a case, or one for its start and one for its end."""
 
 from collections import deque
+from itertools import islice
 
 import numpy as np
 
 from flatout import limits
 from flatout.history.importing.dates.clock import Clock
 from flatout.history.importing.dates.stamps import MISSING
-from flatout.history.importing.formats import BEGINS, ENDS
+from flatout.history.importing.formats.format import Context, Evidence, Format
+from flatout.history.importing.recognising.mapping import Draft
 from flatout.history.importing.recognising.statuses import (
     DONE,
     DROPPED,
@@ -16,9 +18,9 @@ from flatout.history.importing.recognising.statuses import (
     status_outcome,
 )
 from flatout.history.importing.recognising.words import words_of
-from flatout.history.importing.table import BLANKS, Integers, Mask
+from flatout.history.importing.roles import Role
+from flatout.history.importing.table import BLANKS, Integers, Mask, keyword
 from flatout.history.importing.tickets.fates import Meanings, Statuses
-from flatout.history.importing.tickets.journeys import Journeys, Visits
 from flatout.history.importing.tickets.naming import kinds_of, labels
 from flatout.history.importing.tickets.sheet import Sheet
 from flatout.history.importing.tickets.steps import (
@@ -27,15 +29,43 @@ from flatout.history.importing.tickets.steps import (
     in_line,
     named,
     resources,
+    skip_shifted,
     staffed,
     untied,
 )
 from flatout.history.importing.tickets.transitions import status_journeys
+from flatout.history.importing.tickets.visits import Journeys, Visits
 
 _STATUS_WORDS = {"status", "state"}
+_SAMPLE = 200
+# What a row may say of its activity.
+_WAITS = ("schedule", "scheduled", "assign")
+_BEGINS = ("start", "started", "begin", "began", "begun")
+_ENDS = ("complete", "completed", "end", "ended", "finish", "finished", "stop", "done", "ate_abort")
+_ABORTS = ("pi_abort", "abort_case")
 
 
-def process_journeys(sheet: Sheet, clock: Clock, chosen: Statuses) -> Journeys:
+def _evidence(draft: Draft) -> Evidence:
+    if draft.has("case", "activity"):
+        return Evidence.OWN_HEADERS
+    is_begun = draft.has("case") or draft.has("activity", "end")
+    if is_begun and (len(draft.survey.dated) < 2 or draft.has("start", "end")):
+        return Evidence.SOME_ROLES
+    return Evidence.NONE
+
+
+def _complete(draft: Draft) -> None:
+    """Under any header, a column that is mostly starts and completions is the lifecycle."""
+    for header, column in draft.survey.columns.items():
+        if header not in draft.mapping.values():
+            cells = [keyword(cell) for cell in islice(column, _SAMPLE)]
+            begins, ends = (np.isin(cells, words).sum() for words in (_BEGINS, _ENDS))
+            if begins and ends and 2 * (begins + ends) > len(cells):
+                draft.mapping.setdefault("lifecycle", header)
+
+
+def _read(sheet: Sheet, context: Context) -> Journeys:
+    clock, chosen = context.clock, context.statuses
     cases, case = named(sheet, "case")
     activities, activity = named(sheet, "activity")
     enabled_us, start_us, end_us, rows = _spans(sheet, clock, case, activity)
@@ -81,6 +111,11 @@ def process_journeys(sheet: Sheet, clock: Clock, chosen: Statuses) -> Journeys:
     kinds, kind = kinds_of(sheet, rows[heads])
     sheet.remarks.append("A case counts as done at its last activity, unless that has no end.")
     dropped = _given_up(sheet, chosen, activities, activity[rows[np.roll(firsts, -1)]])
+    if sheet.has("lifecycle"):
+        is_aborted = np.isin(case[rows[heads]], case[sheet.column("lifecycle").among(_ABORTS)])
+        dropped |= is_aborted
+        last_us = np.maximum.reduceat(np.maximum(start_us, end_us), heads)
+        left_us = np.where(is_aborted, last_us, left_us)
     if (start_us == MISSING).all():
         sheet.remarks.append("There are no starts, so each activity runs from the end of the last.")
     return Journeys(
@@ -91,6 +126,7 @@ def process_journeys(sheet: Sheet, clock: Clock, chosen: Statuses) -> Journeys:
         dropped=dropped,
         kinds=kinds,
         kind=kind,
+        rows=rows[heads],
         sightings=sightings,
         last_us=int(end_us.max()),
     )
@@ -135,24 +171,35 @@ def _spans(
     # pm4py may fill in a start that only repeats the row's one time.
     is_paired = not sheet.has("start") or (
         ((start_us == end_us) | (start_us == MISSING))[sheet.used].all()
-        and sheet.column("lifecycle").among(BEGINS).any()
+        and sheet.column("lifecycle").among(_BEGINS).any()
     )
     if sheet.has("lifecycle") and is_paired:
         start_us[:] = MISSING
         lifecycle = sheet.column("lifecycle")
-        starts = lifecycle.among(BEGINS)
-        ends = lifecycle.among([*ENDS, *BLANKS])
-        sheet.skip(~starts & ~ends, "it is neither a start nor a completion")
+        starts = lifecycle.among(_BEGINS)
+        waits = lifecycle.among(_WAITS)
+        ends = lifecycle.among([*_ENDS, *_ABORTS, *BLANKS])
+        sheet.skip(~starts & ~ends & ~waits, "it is neither a start nor a completion")
         rows = sheet.kept()
         begun: dict[tuple[int, int], deque[int]] = {}
-        for row in rows[np.lexsort([~starts[rows], end_us[rows]])].tolist():
-            waiting = begun.setdefault((case[row], activity[row]), deque())
+        scheduled: dict[tuple[int, int], int] = {}
+        for row in rows[np.lexsort([~starts[rows], ~waits[rows], end_us[rows]])].tolist():
+            waiting = begun.setdefault(work := (case[row], activity[row]), deque())
+            if waits[row]:
+                is_work[row] = False
+                scheduled.setdefault(work, end_us[row])
+                continue
+            if starts[row] or not waiting:
+                enabled_us[row] = scheduled.pop(work, enabled_us[row])
             if starts[row]:
                 start_us[row], end_us[row] = end_us[row], MISSING
                 waiting.append(row)
             elif waiting:
                 start_us[row], is_work[waiting[0]] = start_us[waiting[0]], False
                 enabled_us[row] = enabled_us[waiting.popleft()]
+        has_no_work = ~np.isin(case, case[sheet.used & is_work])
+        sheet.skip(has_no_work, "its case is scheduled, and no work on it has started")
+    skip_shifted(sheet, case, np.maximum(start_us, end_us))
     rows = sheet.kept()
     return enabled_us, start_us, end_us, rows[is_work[rows]]
 
@@ -166,3 +213,38 @@ def _running_latest(t_us: Integers, ticket: Integers) -> Integers:
         latest_us[reach:][behind] = latest_us[:-reach][behind]
         reach *= 2
     return latest_us
+
+
+PROCESS = Format(
+    "process",
+    "a process log",
+    {
+        "case": Role("the case's name", "case_id case:concept:name case case_name", needed=True),
+        "activity": Role(
+            "what was done", "activity concept:name activity_name task event", needed=True
+        ),
+        "enabled": Role(
+            "when the work could have started",
+            "enabled_time enable_time enabled_at enabled_timestamp enabled available_time "
+            "ready_time queued_at queued_time queue_time arrival_time",
+        ),
+        "start": Role(
+            "when the work started",
+            "start_time start_timestamp start started started_at start_date",
+        ),
+        "end": Role(
+            "when the work ended",
+            "end_time time:timestamp end_timestamp complete_timestamp completion_time end ended "
+            "ended_at end_date complete timestamp time",
+            needed=True,
+        ),
+        "resource": Role("who did it", "resource org:resource resource_id performer"),
+        "lifecycle": Role("whether the row is a start or an end", "lifecycle:transition lifecycle"),
+        "kind": Role("the kind of case", "Type case:type case_type kind"),
+    },
+    "give a row for each activity, with case_id, activity, start_time, end_time and resource",
+    grouped_by="case",
+    evidence=_evidence,
+    complete=_complete,
+    read=_read,
+)

@@ -1,0 +1,107 @@
+"""Tickets whose dates cannot be the team's own work, and would bend every figure."""
+
+from datetime import tzinfo
+
+import numpy as np
+
+from flatout.history.importing.dates.stamps import MISSING
+from flatout.history.importing.table import Integers, Mask, printable
+from flatout.history.importing.tickets.sheet import Sheet
+from flatout.history.importing.tickets.visits import Journeys
+from flatout.history.importing.zones import moment
+from flatout.spec.durations import DAY, HOUR, MINUTE
+
+_YEAR = 365 * DAY
+_SURELY_AHEAD_US, _SURELY_BEHIND_US = 3 * _YEAR, 10 * _YEAR
+_SHORTEST_SILENCE_US = 21 * DAY
+_ENOUGH_TICKETS = 20
+_RECENT_MOMENTS = 200
+_SMALLEST_BLOCK = 10
+_WITHIN_A_BLOCK_US = 15 * MINUTE
+
+
+def set_aside(sheet: Sheet, journeys: Journeys, zone: tzinfo) -> Journeys:
+    """Skips their rows, and names them."""
+
+    def day(us: int) -> str:
+        return f"{moment(int(us), zone):%Y-%m-%d}"
+
+    def skip(odd: Mask, reason: str, said: str) -> None:
+        names = [printable(journeys.names[at])[:40] for at in np.flatnonzero(odd)[:4]]
+        listed = ", ".join(names[:3]) + ", …" * (len(names) > 3)
+        count = f"{odd.sum():,} ticket{'s' * int(odd.sum() > 1)}"
+        sheet.warnings.append(f"Set aside: {count} {said} ({listed}).")
+        rows = np.zeros(len(sheet), np.bool_)
+        rows[journeys.rows[odd]] = True
+        sheet.skip(sheet.whole_tickets(rows), reason)
+
+    arrived_us = journeys.visits.began_us[journeys.firsts]
+    moved_us = np.maximum.reduceat(journeys.visits.began_us, journeys.firsts)
+    last_us = np.maximum(moved_us, journeys.left_us)
+    if (ahead := _ahead(arrived_us, last_us)).any():
+        said = f"dated {day(last_us[ahead].min())}, though the rest end on "
+        skip(ahead, "it has a date long after all the others", said + day(last_us[~ahead].max()))
+    if (behind := _behind(arrived_us) & ~ahead).any():
+        said = f"dated {day(arrived_us[behind].max())}, though the rest begin on "
+        reason = "it has a date long before all the others"
+        skip(behind, reason, said + day(arrived_us[~behind].min()))
+    odd = ahead | behind
+    for block in _blocks(arrived_us, journeys.left_us):
+        if (block := block & ~odd).any():
+            said = f"that arrived already closed on {day(arrived_us[block].min())}"
+            skip(block, "it arrived already closed, with many others, as in a migration", said)
+            odd |= block
+    if not odd.any():
+        return journeys
+    return journeys.only(~odd, int(last_us[~odd].max()) if ahead.any() else journeys.last_us)
+
+
+def _few(tickets: int) -> int:
+    return max(1, min(3, (tickets - 1) // 3), tickets // 50)
+
+
+def _ahead(arrived_us: Integers, last_us: Integers) -> Mask:
+    """The few that come after a silence far longer than any before it."""
+    ordered = np.sort(last_us)
+    for at in range(max(len(ordered) - _few(len(ordered)), 2), len(ordered)):
+        end_us = ordered[at - 1]
+        if (silence_us := ordered[at] - end_us) < _SHORTEST_SILENCE_US:
+            continue
+        arrivals_us = arrived_us[arrived_us <= end_us]
+        moments_us = np.unique(np.concatenate([arrivals_us, ordered[:at]]))
+        if silence_us < 5 * np.diff(moments_us[-_RECENT_MOMENTS:]).max(initial=0):
+            continue
+        # If arrivals stopped well before, the export is of one period's tickets, which end late.
+        usual_us = np.diff(np.unique(arrivals_us)[-_RECENT_MOMENTS:]).max(
+            initial=_SHORTEST_SILENCE_US
+        )
+        is_cut_off = at >= _ENOUGH_TICKETS and end_us - arrivals_us.max() <= usual_us
+        if is_cut_off or silence_us > _SURELY_AHEAD_US:
+            return last_us > end_us  # type: ignore[no-any-return]
+    return np.zeros(len(last_us), np.bool_)
+
+
+def _behind(arrived_us: Integers) -> Mask:
+    earliest_us = np.sort(arrived_us)[: _few(len(arrived_us)) + 1]
+    gaps = np.flatnonzero(np.diff(earliest_us) > _SURELY_BEHIND_US)
+    if not len(gaps) or len(arrived_us) < 3:
+        return np.zeros(len(arrived_us), np.bool_)
+    return arrived_us <= earliest_us[gaps[-1]]  # type: ignore[no-any-return]
+
+
+def _blocks(arrived_us: Integers, left_us: Integers) -> list[Mask]:
+    """Bursts of tickets that each ended almost as it arrived, far past a busy day's number."""
+    has_left, lead_us = left_us != MISSING, left_us - arrived_us
+    is_worked = has_left & (lead_us > HOUR)
+    if is_worked.sum() < _SMALLEST_BLOCK // 2:
+        return []
+    instant = np.flatnonzero(has_left & (lead_us <= min(HOUR, np.median(lead_us[is_worked]) / 100)))
+    if len(instant) < _SMALLEST_BLOCK:
+        return []
+    instant = instant[np.argsort(arrived_us[instant], kind="stable")]
+    burst = np.cumsum(np.diff(arrived_us[instant], prepend=MISSING) > _WITHIN_A_BLOCK_US)
+    busy_day = np.percentile(np.unique(left_us[is_worked] // DAY, return_counts=True)[1], 90)
+    large = np.flatnonzero(np.bincount(burst) >= max(_SMALLEST_BLOCK, 3 * busy_day))
+    if len(large) > max(3, len(np.unique(left_us[has_left] // DAY)) // 20):
+        return []  # it is this team's habit
+    return [np.isin(np.arange(len(left_us)), instant[burst == each]) for each in large]
