@@ -8,6 +8,7 @@ import flatout
 from flatout.history.backtesting import known_by
 from flatout.history.forecasting.hazards import Hazards
 from flatout.history.forecasting.weeks import AGE_EDGES, Lives, Weeks, band_of
+from flatout.history.oddities import Sifted
 from flatout.spec.durations import DAY, WEEK
 from tests.support.made_up import MONDAY, history, team
 
@@ -21,7 +22,7 @@ def day(number):
 def test_weeks_of_three_tickets_worked_by_hand():
     # One is done at 3 days old, one dropped at 1.5, and one is open and 6 days old on day 14.
     log = history([0, 6, 8], [3, 7.5, np.inf], [False, True, False], days=14)
-    weeks = Weeks.of(Lives.before(log.tickets, 14 * DAY))
+    weeks = Weeks.of(Lives.of(Sifted.of(log, 14 * DAY)))
     assert weeks.exposure.sum(axis=1) == pytest.approx([3 + 1, 0.5 + 6])
     assert weeks.exposure[:, band_of(np.array(2.0))] == pytest.approx([1, 2])
     assert np.argwhere(weeks.done).tolist() == [[0, band_of(np.array(3.0))]]
@@ -232,3 +233,40 @@ def test_a_team_that_rests_at_the_years_end_is_forecast_to_rest_again():
     assert over.quantiles["0.5"] == pytest.approx(10 * (28 - 11), rel=0.08)
     assert before.quantiles["0.5"] == pytest.approx(10 * 28, rel=0.03)
     assert ["23 December" in " ".join(each.notes) for each in (over, before)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("now", "by", "last"),
+    [
+        ("2024-03-18", "2w", "2024-03-31"),  # the clocks go forward
+        ("2024-10-21", "1w", "2024-10-27"),  # and back
+        ("30w", "4w", "2024-08-25"),
+        ("2024-03-18T15:00", "2w", "2024-04-01"),
+        ("2024-06-01", "3m", "2024-08-31"),
+        ("2024-01-31T12:00", "1 month", "2024-02-29"),
+    ],
+)
+def test_a_duration_ends_with_the_day_that_the_sentence_names(now, by, last):
+    log = history(np.arange(0, 330, 0.2), np.arange(0, 330, 0.2) + 0.5, zone="Europe/London")
+    one, other = (flatout.forecast(log, now=now, by=each).to_data() for each in (by, last))
+    assert one == other
+    assert one["by"] == last
+    assert "will" not in one["verdict"]
+
+
+def test_a_deadline_within_a_day_names_its_hour():
+    assert "by 06:00 on 24 February 2025" in flatout.forecast(TEAM, by="6h").verdict
+
+
+def test_a_number_of_tickets_means_any_and_so_does_a_share():
+    assert "any 40 tickets, new ones too" in flatout.forecast(TEAM, tickets=40).verdict
+    assert "not a list or an epic" in flatout.forecast(TEAM, by="4w", share=0.5).verdict
+
+
+def test_a_team_whose_months_swing_is_promised_less_than_a_steady_one():
+    def promised(weekly):
+        arrived = np.concatenate([7 * w + np.linspace(0, 6, n) for w, n in enumerate(weekly)])
+        return flatout.forecast(history(arrived, arrived + 0.5, days=364), by="4w").answers[1]
+
+    bursts = [4] * 16 + [70] * 8 + [2] * 16 + [20] * 12
+    assert promised(bursts) < 0.6 * promised([20] * 52)

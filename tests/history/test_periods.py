@@ -6,6 +6,7 @@ from flatout.history.periods import Period
 from tests.support.made_up import history, one_reviewer, team
 
 P85 = "lead_time_p85_hours"
+JUMP = [(0, 120, 10), (1, 30, 50)]  # seed, weeks, tickets a week
 
 
 def test_a_period_of_four_tickets_worked_by_hand():
@@ -121,3 +122,42 @@ def test_two_weeks_are_too_few_to_tell():
 def test_a_bad_period_names_its_cause(at, ends, message):
     with pytest.raises(flatout.InputError, match=message):
         flatout.split(team(0, 26), at, **ends)
+
+
+def test_the_sides_are_equal_and_near_unless_their_ends_are_given():
+    def weeks(at, **ends):
+        found = flatout.split(team(0, 60), at, **ends).to_data()
+        return found["before"]["days"] / 7, found["after"]["days"] / 7
+
+    assert (weeks("30w"), weeks("54w")) == ((13, 13), (6, 6))
+    assert (weeks("30w", since="10w"), weeks("30w", since="26w", until="50w")) == (
+        (20, 20),
+        (4, 20),
+    )
+
+
+def test_a_jump_in_pace_is_found_and_offered_and_is_not_blamed_on_other_dates():
+    slow, fast = (team(s, w, weekly=n).tickets.arrived_us / 86_400e6 for s, w, n in JUMP)
+    arrived = np.append(slow, fast + 7 * 120)
+    log = history(arrived, arrived + 1, days=7 * 150)
+    assert "deploys_per_day" in flatout.split(log, "120w").changed
+    for week in (20, 60, 100):
+        found = flatout.split(log, f"{week}w")
+        assert "deploys_per_day" not in found.changed
+    assert [each["at"] for each in found.to_data()["pace_changes"]] == ["2026-04-20"]
+    assert "the pace changed around 20 April 2026" in found.pace_verdict
+
+
+@pytest.mark.slow
+def test_a_team_that_drifts_is_seldom_told_of_a_change_at_a_placebo_date():
+    found = [flatout.split(team(seed, 150, weekly=60, drift=0.1), "75w") for seed in range(12)]
+    assert sum(bool(each.changed) for each in found) <= 1
+    assert any(each.differences["deploys_per_day"].has_drifted for each in found)
+
+
+def test_a_gap_is_told_only_of_a_period_that_it_lies_in():
+    gap = "There is a gap of 4 weeks with no new ticket, from 2024-02-01 to 2024-03-01."
+    log = history(np.arange(700), np.arange(700) + 1.5, days=700, caveats={"gaps": gap})
+    assert [gap in flatout.split(log, at).notes for at in ("10w", "80w")] == [True, False]
+    assert [Period.of(log, at).caveats for at in ("1w", "80w")] == [[gap], []]
+    assert gap not in flatout.forecast(log, by="4w").notes

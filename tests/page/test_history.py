@@ -186,8 +186,9 @@ def test_the_fit_and_backtest_are_the_librarys(page):
     page.act("ask", ask={"option": "nowhere.servers=1"})
     assert "nowhere" in page.problem
     page.act("backtest", fit={}, backtest={"cut": "2026-01-20"})
-    assert "is not a Monday" in page.problem
-    page.act("backtest", fit={}, backtest={"cut": "2026-01-19"})
+    assert 'value="2026-01-19"' in page["cut"]
+    page.act("backtest", fit={}, backtest={"cut": "2031-01-01"})
+    assert "outside the history" in page.problem
     assert escape(flatout.backtest(log, cut="2026-01-19").verdict) in page["backtest"]
     assert page["backtest"].count('class="a-line h-baseline"') == 3
 

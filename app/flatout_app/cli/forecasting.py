@@ -20,6 +20,14 @@ from flatout_app.cli.output import engine_with_notice, print_json, print_table, 
 
 _MOST_TICKETS_SHOWN = 15
 
+Since = Annotated[
+    str | None, typer.Option("--from", metavar="DATE", help="Learn the pace only from this day on.")
+]
+Skip = Annotated[
+    list[str] | None,
+    typer.Option(metavar="DATE..DATE", help="Do not learn from these weeks. Repeatable."),
+]
+
 
 def forecast(
     source: Annotated[
@@ -31,7 +39,7 @@ def forecast(
         typer.Option(metavar="WHEN", help="How many by the end of this date, or in this time."),
     ] = None,
     tickets: Annotated[
-        int | None, typer.Option(metavar="N", help="When this many more will be done.")
+        int | None, typer.Option(metavar="N", help="When any N more will be done.")
     ] = None,
     now: Annotated[
         str | None,
@@ -44,9 +52,11 @@ def forecast(
     share: Annotated[
         str,
         typer.Option(
-            "--share", metavar="SHARE", help="The share of the effort that goes to your tickets."
+            "--share", metavar="SHARE", help="Count only this share of what the team finishes."
         ),
     ] = "100%",
+    since: Since = None,
+    skip: Skip = None,
     settings: Settings = None,
     runs: Runs = None,
     seed: Seed = DEFAULT_SEED,
@@ -63,7 +73,7 @@ def forecast(
 
     \b
     flatout forecast history.json --by 2027-03-31
-    flatout forecast history.json --tickets 40 --share 50%
+    flatout forecast history.json --tickets 40 --skip 2026-12-21..2027-01-03
     flatout forecast factory --by 2w --set review.servers=2
     """
     from flatout.history.forecasting import open_source  # other commands start without it
@@ -87,6 +97,8 @@ def forecast(
             by=by,
             tickets=tickets,
             share=parse_share("share", share),
+            since=since,
+            skip=skip or (),
             runs=runs,
             seed=seed,
             engine=engine,

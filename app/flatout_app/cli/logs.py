@@ -59,12 +59,12 @@ def stats(
     elif compared:
         print(compared.verdict, end="\n\n")
         print_table(compared.cells())
-        print("", *map(harmless, compared.notes), sep="\n")
+        print("", *map(harmless, filter(None, [compared.pace_verdict, *compared.notes])), sep="\n")
     else:
         print(harmless(period.verdict), end="\n\n")
         print_metrics(period.metrics(), 0, in_full=in_full)
         method = "Figures about tickets are of those that arrived in the period, as at its end."
-        print(method, *map(harmless, opened.header.caveats.values()), sep="\n")
+        print(method, *map(harmless, period.caveats), sep="\n")
 
 
 def state(

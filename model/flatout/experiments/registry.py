@@ -270,9 +270,7 @@ STUDIES = {
                 Field("by", Type.TEXT, "By", "How many by this date, or in this time.", "WHEN"),
                 Field("tickets", Type.COUNT, "Tickets", "When so many more will be done.", "N"),
                 Field("now", Type.TEXT, "From", "When to count from; by default, time 0.", "WHEN"),
-                Field(
-                    "share", Type.SHARE, "Share", "Of the effort, for your tickets.", "SHARE", 1.0
-                ),
+                Field("share", Type.SHARE, "Share", "Of all tickets done, to count.", "SHARE", 1.0),
             ),
             ({"by": "2w"}, {"tickets": 100, "share": 0.5}),
         ),

@@ -170,7 +170,7 @@ def backtest(
 ) -> Backtest:
     """Fits on what was known by a Monday, and scores a forecast of what came next.
 
-    `cut` is that Monday, such as "2026-03-02" or "8w", and all the rest is then predicted. By
+    `cut`, such as "2026-03-02" or "8w", goes to the nearest Monday, and the rest is predicted. By
     default there are up to four cuts, each with 13 weeks to predict.
     """
     simulator = Simulator(seed=seed, engine=engine)
@@ -296,12 +296,8 @@ def _monday(log: Log, text: str) -> int:
     if not 0 < t_us < log.header.horizon_us:
         ends = (_named(log, each) for each in (0, log.header.horizon_us))
         raise InputError(f"{quoted(text)} is outside the history, {' to '.join(ends)}")
-    if t_us % WEEK:
-        monday = _named(log, max(round(t_us / WEEK), 1) * WEEK)
-        raise InputError(
-            f"{quoted(text)} is not a Monday, where a model's week starts; try {monday}"
-        )
-    return int(t_us)
+    # A model's week starts on a Monday.
+    return WEEK * max(min(round(t_us / WEEK), (log.header.horizon_us - 1) // WEEK), 1)
 
 
 def _named(log: Log, t_us: int) -> str:

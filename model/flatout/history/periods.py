@@ -1,22 +1,25 @@
 """Did it help? A log's periods, and what came after a moment against what came before."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
 
 from flatout.errors import InputError, quoted
-from flatout.experiments.forecast.result import span_words
-from flatout.frames import Tabular
+from flatout.experiments.forecast.ask import moment_of, span_words
+from flatout.history.oddities import Sifted, caveats_within, regular_end, said_of_strays
+from flatout.history.pace_changes import USUAL_WEEKS, PaceChange, pace_changes, placebos
 from flatout.history.weekly import FEWEST_WEEKS, MEASURES, BeforeAndAfter, differences
 from flatout.log.calendar import Calendar, When
-from flatout.log.claims import listed
+from flatout.log.claims import Claim, Says, Verdict, listed
 from flatout.log.course import course_of
 from flatout.log.log import Log
-from flatout.log.metric_table import LEAD_TIME, ON_TIME, describe
+from flatout.log.metric_table import LEAD_TIME, ON_TIME, THROUGHPUT, describe
 from flatout.log.metrics import Metrics
+from flatout.log.tickets import Tickets
 from flatout.log.verdict import headline
 from flatout.spec.durations import DAY, HOUR, WEEK, Duration
 from flatout.spec.reader import located
@@ -39,7 +42,7 @@ class Period:
     @classmethod
     def of(cls, log: Log, since: When | None = None, until: When | None = None) -> Self:
         """A date in `until` includes its day. Durations count from the log's start."""
-        calendar, end_us = Calendar.of(log.header), log.header.horizon_us
+        calendar, end_us = Calendar.of(log.header), regular_end(log)
         with located("from"):
             since_us = 0 if since is None else calendar.time_of(since)
         with located("to"):
@@ -54,6 +57,10 @@ class Period:
     def words(self) -> str:
         calendar = Calendar.of(self.log.header)
         return f"{calendar.words(self.since_us)} to {calendar.words(self.until_us, is_end=True)}"
+
+    @property
+    def caveats(self) -> list[str]:
+        return caveats_within(self.log, self.since_us, self.until_us)
 
     @property
     def known(self) -> Log:
@@ -90,13 +97,19 @@ class Period:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Split(Tabular):
+class Split(Verdict):
     before: Period
     after: Period
     within_us: int
     """Lead times are of the tickets that deploy within this long, on both sides alike."""
     differences: dict[str, BeforeAndAfter]
     notes: tuple[str, ...]
+    _find_pace_changes: Callable[[], list[PaceChange]]
+
+    @cached_property
+    def pace_changes(self) -> list[PaceChange]:
+        """Anywhere in the log."""
+        return self._find_pace_changes()
 
     @property
     def changed(self) -> list[str]:
@@ -107,34 +120,47 @@ class Split(Tabular):
             return f"the share done within {span_words(self.within_us)}"
         return describe(name).label
 
-    @property
-    def verdict(self) -> str:
+    def claims(self) -> list[Claim]:
         moment = Calendar.of(self.after.log.header).words(self.after.since_us)
         sides = f"{_weeks(self.after)} from {moment} against the {_weeks(self.before)} before"
         if all(each.ci95 is None for each in self.differences.values()):
-            return (
+            text = (
                 f"There is no detectable change in the {sides}, because that is too little to "
                 f"tell one from chance: give at least {FEWEST_WEEKS} whole weeks on each side."
             )
+            return [Claim(text, Says.UNPROVEN)]
         if self.changed:
             moves = listed([self._move(name) for name in self.changed])
-            return f"In the {sides}, {moves}.{self._drift} {NO_PROOF}"
+            found = Claim(f"In the {sides}, {moves}.", Says.CHANGED, (*self.changed,))
+            return [found, *self._drift, Claim(NO_PROOF)]
+        claims = [Claim(f"There is no detectable change in the {sides}.", Says.UNCHANGED)]
         metric, lead = describe(LEAD_TIME), self.differences[LEAD_TIME].ci95
-        room = ""
         if lead and lead[1] - lead[0] > 0.01:
             low, high = (metric.signed(end, lead) for end in lead)
-            room = f" That leaves room for one: {metric.label} may have moved by {low} to {high}."
-        return f"There is no detectable change in the {sides}.{room}{self._drift} {NO_PROOF}"
+            text = f"That leaves room for one: {metric.label} may have moved by {low} to {high}."
+            claims.append(Claim(text, Says.UNPROVEN, (LEAD_TIME,)))
+        return [*claims, *self._drift]
 
     @property
-    def _drift(self) -> str:
-        moves = [self._move(name) for name, each in self.differences.items() if each.has_drifted]
-        if not moves:
-            return ""
-        return (
-            f" Meanwhile {listed(moves)}, but with so much drift within the two sides that this "
-            "cannot be tied to the moment."
+    def _drift(self) -> list[Claim]:
+        names = tuple(name for name, each in self.differences.items() if each.has_drifted)
+        if not names:
+            return []
+        text = (
+            f"Meanwhile {listed([self._move(name) for name in names])}, but this history drifts so "
+            "much at other times too that this cannot be tied to the moment."
         )
+        return [Claim(text, Says.DRIFTED, names)]
+
+    @property
+    def pace_verdict(self) -> str:
+        """Empty where no date stands out."""
+        calendar, metric, moves = Calendar.of(self.after.log.header), describe(THROUGHPUT), []
+        for each in self.pace_changes:
+            ends = (each.deploys_per_day.before, each.deploys_per_day.after)
+            since, to = metric.text(ends[0], ends), metric.phrase(ends[1], ends)
+            moves.append(f"{calendar.words(each.at_us)} (from {since} to {to})")
+        return f"In the whole log, the pace changed around {listed(moves)}." if moves else ""
 
     def _move(self, name: str) -> str:
         metric, found = describe(name), self.differences[name]
@@ -169,7 +195,7 @@ class Split(Tabular):
         """What `flatout stats --split --json` adds."""
         return {
             "version": VERSION,
-            "verdict": self.verdict,
+            **self._verdict_data(),
             "before": self.before.to_data(),
             "after": self.after.to_data(),
             "within_hours": self.within_us / HOUR,
@@ -184,25 +210,35 @@ class Split(Tabular):
                 }
                 for name, each in self.differences.items()
             },
+            "pace_changes": [
+                {
+                    "at": Calendar.of(self.after.log.header).text(each.at_us),
+                    "before": each.deploys_per_day.before,
+                    "after": each.deploys_per_day.after,
+                }
+                for each in self.pace_changes
+            ],
             "notes": list(self.notes),
         }
 
-    def __repr__(self) -> str:
-        return f"<Split. {self.verdict}>"
-
 
 def split(log: Log, at: When, *, since: When | None = None, until: When | None = None) -> Split:
-    """Compares the whole weeks from `at` with those before it, as `flatout stats --split` does."""
+    """Compares the whole weeks from `at` with those before it, as `flatout stats --split` does.
+
+    The sides are equally long, and in a history at most 13 weeks, unless `since` or `until` says.
+    """
     period, calendar = Period.of(log, since, until), Calendar.of(log.header)
     with located("split"):
-        at_us = calendar.time_of(at)
+        at_us = moment_of(calendar, at)
         if not period.since_us < at_us < period.until_us:
             raise InputError(f"{quoted(str(at))} is not within {period.words}")
-    first_us = int(log.t_us[0]) // DAY * DAY if len(log) else 0
-    complete_us = _complete_until(log)
+    last_us = regular_end(log)
+    sifted = Sifted.of(log, last_us)
+    tickets, first_us = sifted.tickets, sifted.start_us // DAY * DAY
+    complete_us = _complete_until(log, sifted)
     # A history ends with its last event, whose day counts as whole. Summer time moves an hour.
     end_us = min(period.until_us, complete_us)
-    slack_us = DAY - 1 if log.header.history and end_us == log.header.horizon_us else HOUR
+    slack_us = DAY - 1 if log.header.history and end_us == last_us else HOUR
     weeks_before = (at_us - max(period.since_us, first_us) + HOUR) // WEEK
     weeks_after = (end_us - at_us + slack_us) // WEEK
     notes = list(_notes(calendar, complete_us, period))
@@ -210,28 +246,41 @@ def split(log: Log, at: When, *, since: When | None = None, until: When | None =
         raise InputError(
             " ".join([f"split: it needs a whole week on each side, within {period.words}.", *notes])
         )
+    usual = min(weeks_before, weeks_after)
+    if log.header.history and since is None and until is None:
+        usual = min(usual, USUAL_WEEKS)
+    weeks_before, weeks_after = weeks_before if since else usual, weeks_after if until else usual
     before = Period(log, max(at_us - weeks_before * WEEK, 0), at_us)
     after = Period(log, at_us, at_us + weeks_after * WEEK)
     # Few tickets have been followed for the whole of a side, so the last third is left out.
     within_us = math.ceil(min(weeks_before, weeks_after) * 7 * 2 / 3) * DAY
-    filling = max(min(_weeks_filling(log, first_us, before), weeks_before - FEWEST_WEEKS), 0)
+    filling = max(min(_weeks_filling(tickets, first_us, before), weeks_before - FEWEST_WEEKS), 0)
     if filling:
         notes.append(
             f"The log starts with nothing under way, so throughput and the backlog leave "
             f"out the first {span_words(filling * WEEK)} of the time before."
         )
-    found = differences(log.tickets, at_us, weeks_before, weeks_after, within_us, filling)
+    weeks = (weeks_before, weeks_after)
+    full_us = first_us + WEEK * _weeks_filling(tickets, first_us, Period(log, first_us, last_us))
+    # A model's run does not drift.
+    elsewhere_us = placebos(at_us, weeks, full_us, complete_us) if log.header.history else []
+    found = differences(tickets, at_us, weeks, within_us, filling, elsewhere_us)
     method = (
         f"Lead times are of tickets that deploy within {span_words(within_us)}. A ticket counts "
         "on the side where it arrived, and as unfinished if it was so when that side ended. "
         f"The intervals resample whole weeks, and are wide enough for all {len(MEASURES)} at once."
     )
-    return Split(before, after, within_us, found, (*notes, *log.header.caveats.values(), method))
+    notes += [
+        *said_of_strays(log),
+        *sifted.notes,
+        *caveats_within(log, before.since_us, after.until_us),
+    ]
+    changes = partial(pace_changes, tickets, full_us, complete_us)
+    return Split(before, after, within_us, found, (*notes, method), changes)
 
 
-def _weeks_filling(log: Log, first_us: int, before: Period) -> int:
+def _weeks_filling(tickets: Tickets, first_us: int, before: Period) -> int:
     """An export holds no ticket from before its start, which would pass for a slow beginning."""
-    tickets = log.tickets
     lead_us = (tickets.left_us - tickets.arrived_us)[
         tickets.deployed & (tickets.left_us < before.until_us)
     ]
@@ -240,9 +289,9 @@ def _weeks_filling(log: Log, first_us: int, before: Period) -> int:
     return round((first_us + float(np.percentile(lead_us, 95)) - before.since_us) / WEEK)
 
 
-def _complete_until(log: Log) -> int:
+def _complete_until(log: Log, sifted: Sifted) -> int:
     """An export of finished work lacks its last slow tickets, which would pass for a speed-up."""
-    tickets, end_us = log.tickets, log.header.horizon_us
+    tickets, end_us = sifted.tickets, sifted.end_us
     lead_us = tickets.left_us - tickets.arrived_us
     if log.header.model or tickets.open.any() or not len(lead_us):
         return end_us

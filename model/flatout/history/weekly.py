@@ -1,6 +1,7 @@
 """Two runs of weeks compared, with intervals that resample whole weeks."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -35,6 +36,10 @@ _DRIFTING = 0.6
 """A correlation of each week with the next."""
 _MOST_AGES = 400
 _SHORTEST_HOURS = 1 / 60
+_LEAST = {THROUGHPUT: 1 / 28, _WIP: 1 / 2}
+"""Keeps the logarithm of a quiet time in bounds."""
+_FEWEST_PLACEBOS = 4
+_PLACEBO_CHANCE = 0.02
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,7 @@ class BeforeAndAfter:
     after: float | None
     ci95: tuple[float, float] | None
     has_drifted: bool = False
-    """The sides differ plainly, but it climbs or wanders within them too."""
+    """The sides differ plainly, but it wanders as much within them, or at other dates."""
 
     @property
     def mean(self) -> float | None:
@@ -67,16 +72,33 @@ class _Measured:
 
 
 def differences(
-    tickets: Tickets, at_us: int, weeks_before: int, weeks_after: int, within_us: int, filling: int
+    tickets: Tickets,
+    at_us: int,
+    weeks: tuple[int, int],
+    within_us: int,
+    filling: int = 0,
+    elsewhere_us: Sequence[int] = (),
 ) -> dict[str, BeforeAndAfter]:
-    """All but the lead times leave out the first `filling` weeks."""
-    edges_us = at_us + WEEK * np.arange(-weeks_before, weeks_after + 1, dtype=np.int64)
-    earlier, later = edges_us[: weeks_before + 1], edges_us[weeks_before:]
-    before = _flow(tickets, earlier[filling:]) | _lead_times(tickets, earlier, within_us)
-    after = _flow(tickets, later) | _lead_times(tickets, later, within_us)
+    """Of so many `weeks` before and after. All but the lead times leave out the first `filling`.
+
+    A difference is a change only if it stands out from those at the moments `elsewhere_us`.
+    """
+
+    def sides(t_us: int, resamples: int, left_out: int = 0) -> list[dict[str, _Measured]]:
+        earlier, later = _edges(t_us, weeks)
+        return [
+            _flow(tickets, edges_us[first:], resamples)
+            | _lead_times(tickets, edges_us, within_us, resamples)
+            for edges_us, first in ((earlier, left_out), (later, 0))
+        ]
+
+    before, after = sides(at_us, _RESAMPLES, filling)
+    others = [sides(t_us, 0) for t_us in elsewhere_us]
 
     def compared(name: str, chance: float) -> BeforeAndAfter:
-        return _difference(name, before.get(name), after.get(name), chance)
+        found = _difference(name, before.get(name), after.get(name), chance)
+        pairs = [(a[name].value, b[name].value) for a, b in others if name in a and name in b]
+        return _against_drift(name, found, pairs, chance)
 
     found = {name: compared(name, chance) for name, chance in MEASURES.items()}
     # As in Holm's test, a measure that has changed hands on its share: to p85, the noisiest.
@@ -84,15 +106,59 @@ def differences(
     return found | {LEAD_TIME: compared(LEAD_TIME, MEASURES[LEAD_TIME] + spare)}
 
 
-def _weights(count: int) -> Numbers:
+def throughput_difference(
+    tickets: Tickets, at_us: int, weeks: int, elsewhere_us: Sequence[int]
+) -> BeforeAndAfter:
+    """As `differences` gives it, for less work."""
+
+    def sides(t_us: int, resamples: int) -> list[_Measured]:
+        return [
+            _flow(tickets, each, resamples)[THROUGHPUT] for each in _edges(t_us, (weeks, weeks))
+        ]
+
+    before, after = sides(at_us, _RESAMPLES)
+    pairs = [(a.value, b.value) for a, b in (sides(t_us, 0) for t_us in elsewhere_us)]
+    found = _difference(THROUGHPUT, before, after, MEASURES[THROUGHPUT])
+    return _against_drift(THROUGHPUT, found, pairs, MEASURES[THROUGHPUT])
+
+
+def _edges(at_us: int, weeks: tuple[int, int]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    edges_us = at_us + WEEK * np.arange(-weeks[0], weeks[1] + 1, dtype=np.int64)
+    return edges_us[: weeks[0] + 1], edges_us[weeks[0] :]
+
+
+def _against_drift(
+    name: str, found: BeforeAndAfter, pairs: list[tuple[float, float]], chance: float
+) -> BeforeAndAfter:
+    """Widens the interval to what the same comparison gives at other dates of the history."""
+    if found.ci95 is None or len(pairs) < _FEWEST_PLACEBOS:
+        return found
+    values = np.array([(found.before, found.after), *pairs], np.float64)
+    is_ratio, least = name not in (ON_TIME, _GROWTH), _LEAST.get(name, _SHORTEST_HOURS)
+    scaled = np.log(values + least) if is_ratio else values
+    moves = np.abs(np.diff(scaled[1:]))
+    # A real change at another date is no drift.
+    spread = math.sqrt(np.mean(np.minimum(moves, 3 * np.median(moves)) ** 2))
+    half = spread * t_quantile(1 - max(chance, _PLACEBO_CHANCE) / 2, len(pairs))
+    ends = scaled[0, 1] + np.array([-half, half])
+    low, high = (np.maximum(np.exp(ends) - least, 0) if is_ratio else ends) - values[0, 0]
+    if name == ON_TIME:
+        low, high = np.clip([low, high], -values[0, 0], 1 - values[0, 0])
+    wider = replace(found, ci95=(min(float(low), found.ci95[0]), max(float(high), found.ci95[1])))
+    return replace(
+        wider, has_drifted=not wider.is_detectable and (found.is_detectable or found.has_drifted)
+    )
+
+
+def _weights(count: int, resamples: int) -> Numbers:
     """How often each week is drawn in each resample. The first row is the weeks as they were."""
-    draws = np.random.default_rng(count).multinomial(count, np.full(count, 1 / count), _RESAMPLES)
+    draws = np.random.default_rng(count).multinomial(count, np.full(count, 1 / count), resamples)
     return np.vstack([np.ones(count), draws])
 
 
-def _flow(tickets: Tickets, edges_us: NDArray[np.int64]) -> dict[str, _Measured]:
+def _flow(tickets: Tickets, edges_us: NDArray[np.int64], resamples: int) -> dict[str, _Measured]:
     count = len(edges_us) - 1
-    weights = _weights(count)
+    weights = _weights(count, resamples)
 
     def mean_of(weekly: Numbers, least_variance: float = 0.0) -> _Measured:
         means = weights @ weekly / count
@@ -121,7 +187,7 @@ def _time_since(times_us: NDArray[np.int64], edges_us: NDArray[np.int64]) -> Num
 
 
 def _lead_times(
-    tickets: Tickets, edges_us: NDArray[np.int64], within_us: int
+    tickets: Tickets, edges_us: NDArray[np.int64], within_us: int, resamples: int
 ) -> dict[str, _Measured]:
     """By Aalen and Johansen's estimate, in which an unfinished ticket counts up to its age."""
     own = slice(*np.searchsorted(tickets.arrived_us, edges_us[[0, -1]]))
@@ -142,7 +208,7 @@ def _lead_times(
     )
     risk = at_risk(ended)
 
-    weights = _weights(shape[0])
+    weights = _weights(shape[0], resamples)
     exposed = np.maximum(weights @ risk, 1)
     finished = weights @ done
     done_by = ended_one_way(finished, finished + weights @ dropped, exposed)[:, :-1]
@@ -153,6 +219,9 @@ def _lead_times(
     for name, percentile in _PERCENTILES.items() if is_done.any() else ():
         reached = np.argmax(done_by >= (percentile - 1e-9) * share[:, None], axis=1)
         hours = ages_us[reached] / HOUR
+        if not resamples:
+            found[name] = _Measured(float(hours[0]), hours[:0], hours[:0])
+            continue
         resampled = hours[1:][share[1:] > 0] if is_done.sum() >= _FEWEST_DONE else hours[:0]
         # A resampled percentile's spread is itself noisy. Woodruff's steadier figure is its floor.
         shares_done = done_by / np.maximum(share, 1e-9)[:, None]

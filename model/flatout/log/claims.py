@@ -32,6 +32,11 @@ class Says(StrEnum):
     BOTTLENECK = "bottleneck"
     LEVELS_OFF = "levels off"
     OVERRIDDEN = "overridden"
+    PROMISE = "promise"
+    STALLED = "stalled"
+    CHANGED = "changed"
+    UNCHANGED = "unchanged"
+    DRIFTED = "drifted"
     REMARK = "remark"
 
 

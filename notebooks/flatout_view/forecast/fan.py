@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flatout import Log
-from flatout.experiments.forecast.result import Forecast, Record, span_words
+from flatout.experiments.forecast.ask import span_words
+from flatout.experiments.forecast.record import Record
+from flatout.experiments.forecast.result import Forecast
 from flatout.log.calendar import Calendar
 from flatout_view.forecast.time_axis import time_axis
 from flatout_view.report.markup import card, paragraph

@@ -77,14 +77,16 @@ class Modelling:
             self._draw(what_ifs=what_ifs, option=fitting.option_html(fit))
 
     def backtesting(self, counts: Fields, cut: str) -> Generator[float, None, None]:
+        people = self._given(counts)
+        tester = Backtester(self._log, people, cut or None)  # a refusal keeps the last result
         self._draw(backtest="")
         self._staleness.forget("backtest")
-        self._tested_with = self._typed = self._given(counts)
-        tester = Backtester(self._log, self._tested_with, cut or None)
+        self._tested_with = self._typed = people
         work = tester.work(Simulator(), limits.EVENTS_IN_PAGE)
         test = yield from _paced(work, lambda: tester.progress)
         self._draw(
-            cut=cut_html(cut, self._has_dates), backtest=backtest_html(test, self._has_dates)
+            cut=cut_html(cut and test.cut, self._has_dates),
+            backtest=backtest_html(test, self._has_dates),
         )
         self._staleness.making("backtest", self._tested_with)
         self._staleness.compare(self._typed)  # which may have changed meanwhile

@@ -10,10 +10,8 @@ from numpy.typing import NDArray
 from flatout.engines.batches import Batch
 from flatout.engines.running import run
 from flatout.errors import InputError
+from flatout.experiments.forecast.ask import FURTHEST_US, LEVELS, Ask
 from flatout.experiments.forecast.result import (
-    FURTHEST_US,
-    LEVELS,
-    Ask,
     Forecast,
     OpenTicket,
     counting_note,
@@ -129,7 +127,7 @@ def forecasting(
     )
     notes = (counting_note(share), *_notes(setup, ask))
     fan = found.counts(fan_us)
-    doubts = tuple(claim.text for claim in guess_claims(model))
+    doubts = tuple(guess_claims(model))
     return Forecast(
         ask, answers, until_us, by_us, open_tickets, fan_us, fan, notes, setup=setup, _doubts=doubts
     )

@@ -47,10 +47,11 @@ def estimate(values: NDArray[np.float64], comparisons: int = 1) -> Estimate:
 
 
 def parse_share(name: str, text: str) -> float:
-    """How wide an interval may be, from "1%" or "0.01"."""
+    """From "50%" or "0.5". No share is over 1, so "50" is 50% too."""
     plain = text.strip()
     try:
-        return float(plain.removesuffix("%")) / (100 if plain.endswith("%") else 1)
+        number = float(plain.removesuffix("%"))
+        return number / (100 if plain.endswith("%") or number > 1 else 1)
     except ValueError:
         raise InputError(f"{name}: {quoted(text)} is not valid; give 1% or 0.01") from None
 

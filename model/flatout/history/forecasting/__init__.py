@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from flatout.engines.running import Progress
@@ -30,6 +31,8 @@ def forecast(
     by: When | None = None,
     tickets: int | None = None,
     share: float = 1.0,
+    since: When | None = None,
+    skip: str | Iterable[str] = (),
     runs: int | None = None,
     seed: int = DEFAULT_SEED,
     engine: str | None = None,
@@ -39,14 +42,17 @@ def forecast(
 
     `source` is a log or a model, or a file of either. `now` is the start of its day, and nothing
     from then on is looked at; by default it is a log's end, or a model's start. A date in `by`
-    includes its day, and a duration counts from `now`. `share` is the share of the effort that
-    goes to the tickets in question. `runs`, `seed` and `engine` are for a model.
+    includes its day, and a duration counts from `now`. `share` scales the count. A history's
+    pace is learnt from the weeks `since` a date, without those in `skip`, such as
+    "2026-12-21..2027-01-03". `runs`, `seed` and `engine` are for a model.
     """
     opened = open_source(source)
     if isinstance(opened, Log):
         if runs is not None or engine is not None:
             raise InputError("runs and engine are for a model; a log's forecast runs nothing")
-        return forecast_history(opened, now, by, tickets, share)
+        return forecast_history(opened, now, by, tickets, share, since=since, skip=skip)
+    if since is not None or skip:
+        raise InputError("from and skip choose among a history's weeks, and this is a model")
     simulator = Simulator(seed=seed, engine=engine)
     work = forecasting(simulator, opened, now=now, by=by, tickets=tickets, share=share, runs=runs)
     return simulator.finish(work, progress)

@@ -1,32 +1,28 @@
 """A forecast from what a log knew at one moment."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from flatout.errors import InputError
-from flatout.experiments.forecast.result import (
-    FURTHEST_US,
-    Ask,
-    Forecast,
-    counting_note,
-    deadline_of,
-    fan_times,
-    span_words,
-)
+from flatout.errors import InputError, quoted
+from flatout.experiments.forecast.ask import FURTHEST_US, Ask, counted, moment_of, span_words
+from flatout.experiments.forecast.result import Forecast, counting_note, deadline_of, fan_times
 from flatout.history.forecasting.open_work import open_tickets
 from flatout.history.forecasting.pace import FEWEST_DONE, Pace
 from flatout.history.forecasting.record import record_of
 from flatout.history.forecasting.weeks import Lives
 from flatout.history.forecasting.working_days import YEAR_END
+from flatout.history.oddities import Sifted, caveats_within, regular_end, said_of_strays
 from flatout.log.calendar import Calendar, When
+from flatout.log.claims import Claim, Says, listed
 from flatout.log.log import Log
 from flatout.spec.durations import DAY
 from flatout.spec.reader import located
 
 _FEWEST_DAYS = 6
 _AMPLE_DAYS = 182
+_YEAR_DAYS = 365
 _AMPLE_DONE = 30
 _MISSED_EVENTS = 10
 _LONG_WEEKEND_DAYS = 4
@@ -34,15 +30,25 @@ _NOTABLE_LOSS = 0.02
 
 
 def forecast_history(
-    log: Log, now: When | None, by: When | None, tickets: int | None, share: float
+    log: Log,
+    now: When | None = None,
+    by: When | None = None,
+    tickets: int | None = None,
+    share: float = 1,
+    *,
+    since: When | None = None,
+    skip: str | Iterable[str] = (),
 ) -> Forecast:
     calendar = Calendar.of(log.header)
     with located("now"):
-        now_us = end_of(log) if now is None else calendar.time_of(now)
+        now_us = end_of(log) if now is None else moment_of(calendar, now)
     ask = Ask.checked(calendar, now_us, by, tickets, share)
-    # A model has only the holidays that it names.
-    noon = None if log.header.model else calendar.moment(now_us + DAY // 2)
-    pace = Pace(_enough(Lives.before(log.tickets, now_us), ask), noon.date() if noon else None)
+    with located("from"):
+        since_us = 0 if since is None else moment_of(calendar, since)
+    with located("skip"):
+        skipped_us = [_span(calendar, each) for each in ([skip] if isinstance(skip, str) else skip)]
+    sifted = Sifted.of(log, now_us)
+    pace = pace_of(log, _enough(Lives.of(sifted, since_us, skipped_us), ask), now_us)
 
     def counts(times_us: ArrayLike) -> NDArray[np.int64]:
         return pace.promises(-1, (np.asarray(times_us) - now_us) / DAY, share)
@@ -58,49 +64,104 @@ def forecast_history(
         )
     by_us, fan_us = deadline_of(ask, answers, until_us), fan_times(ask, answers, until_us)
     days_ahead = (by_us - now_us) / DAY
+    notes = (
+        *_chosen_weeks(calendar, since_us, skipped_us),
+        *sifted.notes,
+        *_notes(log, pace, days_ahead),
+        *caveats_within(log, now_us - round(min(pace.lives.span_days, _YEAR_DAYS) * DAY), now_us),
+        counting_note(share),
+    )
+    strays = map(Claim, said_of_strays(log) if now is None else ())
     return Forecast(
         ask,
         answers,
         until_us,
         by_us,
-        open_tickets(log, pace, now_us, by_us),
+        open_tickets(log, sifted, pace, by_us),
         fan_us,
         counts(fan_us),
-        (*_notes(log, pace, days_ahead), *log.header.caveats.values(), counting_note(share)),
+        notes,
         record_of(pace, now_us, days_ahead),
-        _doubts=(*_doubts(pace, days_ahead),),
+        is_as_of=now is not None,
+        _doubts=(*_doubts(pace, days_ahead), *strays),
     )
 
 
 def end_of(log: Log) -> int:
     """A history of bare dates ends at its last day's midnight, and has all of that day's work."""
-    calendar, end_us = Calendar.of(log.header), log.header.horizon_us
+    calendar, end_us = Calendar.of(log.header), regular_end(log)
     return calendar.end_of_day(end_us) if calendar.end_of_day(end_us - 1) < end_us else end_us
 
 
+def pace_of(log: Log, lives: Lives, now_us: int) -> Pace:
+    # A model has only the holidays that it names.
+    noon = None if log.header.model else Calendar.of(log.header).moment(now_us + DAY // 2)
+    return Pace(lives, noon.date() if noon else None)
+
+
+def stall_claims(pace: Pace) -> list[Claim]:
+    stall = pace.stall()
+    if stall.chance < 0.5 or stall.days <= _LONG_WEEKEND_DAYS:
+        return []
+    done = f"only {counted(stall.done, 'ticket')}" if stall.done else "no ticket"
+    text = (
+        f"The team has {'slowed sharply' if stall.done else 'stopped finishing'}: {done} "
+        f"{'were' if stall.done > 1 else 'was'} done in the last {stall.days} days, where about "
+        f"{stall.due:,.0f} would be usual."
+    )
+    return [Claim(text, Says.STALLED)]
+
+
+def _span(calendar: Calendar, text: str) -> tuple[int, int]:
+    first, dots, last = (each.strip() for each in str(text).partition(".."))
+    if not first or (dots and not last):
+        raise InputError(f"{quoted(text)} is not valid; write it as 2026-12-21..2027-01-03")
+    span = moment_of(calendar, first), calendar.time_of(last or first, whole_day=True)
+    if span[0] >= span[1]:
+        raise InputError(f"{quoted(text)} ends before it starts; give the earlier day first")
+    return span
+
+
 def _enough(lives: Lives, ask: Ask) -> Lives:
-    done = int(lives.deployed.sum())
-    if done < FEWEST_DONE or lives.span_days < _FEWEST_DAYS:
+    done = len(lives.done_days)
+    days = min(lives.span_days, 7 * int(lives.is_used.sum()))
+    if done < FEWEST_DONE or days < _FEWEST_DAYS:
+        is_chosen = lives.deployed.sum() > done
         raise InputError(
-            f"there is too little history before {ask.calendar.words(ask.now_us)}: {done:,} "
-            f"finished ticket{'s' * (done != 1)} in {lives.span_days:.0f} days, where a forecast "
-            f"needs {FEWEST_DONE} and {_FEWEST_DAYS} days; use a longer history, or a model"
+            f"there is too little history before {ask.calendar.words(ask.now_us)}: "
+            f"{counted(done, 'finished ticket')} in {days:.0f} days, where a forecast "
+            f"needs {FEWEST_DONE} and {_FEWEST_DAYS} days; "
+            + ("learn from more of its weeks" if is_chosen else "use a longer history, or a model")
         )
     return lives
 
 
-def _doubts(pace: Pace, days_ahead: float) -> Iterator[str]:
+def _doubts(pace: Pace, days_ahead: float) -> Iterator[Claim]:
     lives, done = pace.lives, len(pace.done_days)
     quiet_days = -max(lives.arrived[-1], lives.left[lives.deployed | lives.dropped].max())
     usual_gap_days = (lives.span_days - quiet_days) / (len(lives.arrived) + done)
-    if quiet_days > max(_LONG_WEEKEND_DAYS, _MISSED_EVENTS * usual_gap_days):
-        yield (
+    is_quiet = quiet_days > max(_LONG_WEEKEND_DAYS, _MISSED_EVENTS * usual_gap_days)
+    if is_quiet and pace.stall().chance > 0.5:
+        yield Claim(
             f"Nothing happened in the last {quiet_days:,.0f} days, and the forecast takes that as "
-            "a halt. If the export is only old, export it again or forecast from its end."
+            "a halt. If the export is only old, export it again or forecast from its end.",
+            Says.STALLED,
         )
+    elif stalled := stall_claims(pace):
+        yield stalled[0]._replace(text=f"{stalled[0].text} The forecast is lower for it.")
     if days_ahead > lives.span_days:
         span = span_words(int(lives.span_days) * DAY)
-        yield f"It looks further ahead than the history goes back ({span}): take it as a guess."
+        text = f"It looks further ahead than the history goes back ({span}): take it as a guess."
+        yield Claim(text, Says.UNPROVEN)
+
+
+def _chosen_weeks(
+    calendar: Calendar, since_us: int, skipped_us: list[tuple[int, int]]
+) -> list[str]:
+    spans = [f"{calendar.words(a)} to {calendar.words(b, is_end=True)}" for a, b in skipped_us]
+    parts = [f"from {calendar.words(since_us)} on"] if since_us > 0 else []
+    parts += [f"without the weeks of {listed(spans)}"] if spans else []
+    return [f"The pace is learnt {', '.join(parts)}."] if parts else []
 
 
 def _notes(log: Log, pace: Pace, days_ahead: float) -> Iterator[str]:
@@ -111,14 +172,16 @@ def _notes(log: Log, pace: Pace, days_ahead: float) -> Iterator[str]:
             f"There is little history ({done:,} finished tickets in {span}), "
             "so the range is widened."
         )
-    if pace.lacks_open_work[-1]:
+    if pace.days.cycle_weeks > 1:
+        yield f"It follows the team's rhythm, which repeats every {pace.days.cycle_weeks} weeks."
+    elif pace.lacks_open_work[-1]:
         yield (
             "No ticket is open, which is unusual for this history, as in an export of finished "
             "work only. The forecast rests on throughput alone."
         )
     if swept := round((pace.daily - pace.ordinary)[-52:].sum()):
         yield (
-            f"{swept:,} ticket{'s' * (swept > 1)} closed in bulk in the last year "
+            f"{counted(swept, 'ticket')} closed in bulk in the last year "
             f"{'are' if swept > 1 else 'is'} left out of the pace."
         )
     if pace.days.lost(np.array([days_ahead]))[-1, 0] > _NOTABLE_LOSS * days_ahead:

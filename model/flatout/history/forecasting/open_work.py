@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from flatout.experiments.forecast.result import OpenTicket
 from flatout.history.forecasting.pace import Pace
 from flatout.history.forecasting.weeks import Numbers
+from flatout.history.oddities import Sifted
 from flatout.log.fold import DEPLOYED, DOOR, DROPPED
 from flatout.log.log import Log
 from flatout.log.rows import ticket_name
@@ -21,38 +22,50 @@ _YOUNGEST_ABANDONED_DAYS = 7
 Rows = NDArray[np.intp]
 
 
-def open_tickets(log: Log, pace: Pace, now_us: int, by_us: int) -> tuple[OpenTicket, ...]:
+def open_tickets(log: Log, sifted: Sifted, pace: Pace, by_us: int) -> tuple[OpenTicket, ...]:
     """The oldest first."""
-    rows, stations = _open_at(log, now_us)
+    rows, stations = _open_at(log, sifted, sifted.end_us)
     ages = -pace.lives.arrived[rows]
     chances, in_a_year = (
-        _within(_chances(log, pace, now_us, rows, stations, days), pace.expected(days))
-        for days in (pace.working_days((by_us - now_us) / DAY), _YEAR_DAYS)
+        _within(
+            _chances(log, sifted, pace, rows, stations, pace.working_days(days)),
+            pace.expected(days),
+        )
+        for days in ((by_us - sifted.end_us) / DAY, _YEAR_DAYS)
     )
     usual_days = np.percentile((pace.lives.left - pace.lives.arrived)[pace.lives.deployed], 85)
     is_old = ages >= max(usual_days, _YOUNGEST_ABANDONED_DAYS)
     abandoned = is_old & (np.maximum(chances, in_a_year) < 0.5)
     names = (*log.header.stations, _DOOR_NAME)
-    columns = (rows + 1, stations, (ages * DAY / HOUR).round(4), chances.round(4), abandoned)
+    columns = (
+        sifted.rows[rows] + 1,
+        stations,
+        (ages * DAY / HOUR).round(4),
+        chances.round(4),
+        abandoned,
+    )
     return tuple(
         OpenTicket._make((ticket_name(log.header, number) or number, names[station], *rest, number))
         for number, station, *rest in zip(*(each.tolist() for each in columns), strict=True)
     )
 
 
-def _open_at(log: Log, t_us: int) -> tuple[Rows, Rows]:
+def _open_at(log: Log, sifted: Sifted, t_us: int) -> tuple[Rows, Rows]:
     """The tickets open just before then, and their stations; the door comes after the last."""
     fold, count = log.fold, int(np.searchsorted(log.t_us, t_us))
     latest = np.flatnonzero(fold.next[:count] >= count)
     latest = latest[(fold.place[latest] != DEPLOYED) & (fold.place[latest] != DROPPED)]
+    latest = latest[np.isin(log.id[latest] - 1, sifted.rows)]
     latest = latest[np.argsort(log.id[latest])]
     stations = np.where(fold.place[latest] == DOOR, len(log.header.stations), log.station[latest])
-    return log.id[latest].astype(np.intp) - 1, stations.astype(np.intp)
+    return np.searchsorted(sifted.rows, log.id[latest] - 1), stations.astype(np.intp)
 
 
-def _chances(log: Log, pace: Pace, now_us: int, rows: Rows, stations: Rows, days: float) -> Numbers:
+def _chances(
+    log: Log, sifted: Sifted, pace: Pace, rows: Rows, stations: Rows, days: float
+) -> Numbers:
     """A group's odds move by how its tickets fared against their chances at earlier moments."""
-    lives, hazards, kinds = pace.lives, pace.hazards.latest, log.tickets.kind.astype(np.intp)
+    lives, hazards, kinds = pace.lives, pace.hazards.latest, sifted.tickets.kind.astype(np.intp)
     chances: Numbers = hazards.chance(-lives.arrived[rows], days)[0]
     if len(log.header.stations) == 1 and not log.header.kinds:
         return chances
@@ -60,7 +73,7 @@ def _chances(log: Log, pace: Pace, now_us: int, rows: Rows, stations: Rows, days
     step = int(np.clip(lives.span_days / 7 / 2 / _EARLIER_LOOKS, 1, 4))
     looks = []
     for weeks_ago in int(np.ceil(tested / 7)) + step * np.arange(_EARLIER_LOOKS):
-        earlier, places = _open_at(log, now_us - int(weeks_ago) * WEEK)
+        earlier, places = _open_at(log, sifted, sifted.end_us - int(weeks_ago) * WEEK)
         expected = hazards.chance(-7.0 * weeks_ago - lives.arrived[earlier], tested)[0]
         came = lives.deployed[earlier] & (lives.left[earlier] < tested - 7 * weeks_ago)
         looks.append((places, kinds[earlier], expected, came))

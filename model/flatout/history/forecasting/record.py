@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from flatout.experiments.forecast.result import LEVELS, Cut, Record
+from flatout.experiments.forecast.ask import LEVELS
+from flatout.experiments.forecast.record import Cut, Record
 from flatout.history.forecasting.pace import FEWEST_DONE, SETTLED_DAYS, Pace
 from flatout.spec.durations import DAY
 
@@ -17,9 +18,11 @@ def record_of(pace: Pace, now_us: int, days: float) -> Record:
     could = np.flatnonzero(
         (known_days >= SETTLED_DAYS) & (np.cumsum(pace.daily.sum(axis=1)) >= FEWEST_DONE)
     )
+    days = np.floor(days + 1 / 24) if days >= 7 else days
     room_days = -pace.weeks.ends[could[0]] if len(could) else 0
     days = min(days, max(room_days // 14, 1) * 7)
     settled = could[pace.weeks.ends[could] + days <= 0]
+    settled = settled[pace.is_learnt(np.array([days]))[settled, 0]]
     step = int(np.clip(np.ceil(days / 7), 1, 4))
     weeks = settled[::-step][:_MOST_CUTS][::-1]
     ends = pace.weeks.ends[weeks]
@@ -39,7 +42,7 @@ def _usual(pace: Pace, weeks: list[int], days: float) -> list[int]:
     """What flow tools promise with 85% confidence: days drawn from the last quarter's."""
     draws, whole_days, found = np.random.default_rng(0), max(round(days), 1), []
     for week in weeks:
-        daily = pace.daily[max(week + 1 - _USUAL_WEEKS, 0) : week + 1]
+        daily = pace.daily[: week + 1][pace.lives.is_used[: week + 1]][-_USUAL_WEEKS:]
         counts, how_often = np.unique(daily, return_counts=True)
         sums = draws.multinomial(whole_days, how_often / daily.size, _USUAL_DRAWS) @ counts
         found.append(int(np.sort(sums)[int(LEVELS[1] * _USUAL_DRAWS)] * days / whole_days))

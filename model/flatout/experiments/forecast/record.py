@@ -1,0 +1,65 @@
+"""How a count's forecast fared at earlier moments of a history."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from flatout.experiments.forecast.ask import span_words
+from flatout.log.calendar import Calendar
+from flatout.spec.durations import DAY
+
+_FEWEST_CUTS_TO_DOUBT = 8
+_POOR_RECORD = 0.7
+
+
+@dataclass(frozen=True)
+class Cut:
+    """What "at least this many, with 85% confidence" was at an earlier moment, and what came."""
+
+    at_us: int
+    promised: int
+    usual: int
+    actual: int
+
+
+@dataclass(frozen=True)
+class Record:
+    ahead_us: int
+    cuts: tuple[Cut, ...]
+
+    @property
+    def kept(self) -> int:
+        return sum(cut.actual >= cut.promised for cut in self.cuts)
+
+    @property
+    def usual_kept(self) -> int:
+        return sum(cut.actual >= cut.usual for cut in self.cuts)
+
+    @property
+    def is_poor(self) -> bool:
+        count = len(self.cuts)
+        return count >= _FEWEST_CUTS_TO_DOUBT and self.kept < _POOR_RECORD * count
+
+    @property
+    def verdict(self) -> str:
+        count = len(self.cuts)
+        if not count:
+            return "This history is too short to test the forecast on, so it has no record yet."
+        empty = sum(not cut.promised for cut in self.cuts)
+        return (
+            f"Made at {count} earlier moment{'s' * (count > 1)} of this history, "
+            f"{span_words(self.ahead_us)} ahead, the 85% figure for any tickets held {self.kept} "
+            f"time{'s' * (self.kept != 1)} ({self.kept / count:.0%}). The usual method, which "
+            f"resamples past throughput, held {self.usual_kept} ({self.usual_kept / count:.0%})."
+        ) + f" At {empty} of them the 85% figure was 0, which cannot fail." * bool(empty)
+
+    def to_data(self, calendar: Calendar) -> dict[str, Any]:
+        count = len(self.cuts)
+        rows = [asdict(cut) for cut in self.cuts]
+        return {
+            "verdict": self.verdict,
+            "days": self.ahead_us / DAY,
+            "cuts": count,
+            "kept": self.kept / count if count else None,
+            "usual_kept": self.usual_kept / count if count else None,
+            "forecasts": [{"now": calendar.text(row.pop("at_us")), **row} for row in rows],
+        }
