@@ -11,7 +11,9 @@ from benchmarks.pages import built_site
 from tests.support.browser import chromium, visit
 
 _CONNECT = "    player.connect("
-_THROUGH_CELLS = "    player.load = lambda scenario, step='': set_scenario(scenario)\n"
+_THROUGH_CELLS = """\
+    player.do_edit = lambda query, step: player._on_edit(player.scenario.from_link(query))
+"""
 _STEP = """async (box, value) => {
   const hash = box.getRootNode().querySelector('[data-testid="run-hash"]');
   const started = performance.now();

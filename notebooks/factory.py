@@ -55,27 +55,38 @@ def _(page):
 @app.cell
 def _(mo, page):
     # Made once, so that the playhead and the focus outlive every rerun.
-    player = page.Player(mo.query_params())
+    player = page.Player(mo.query_params(), has_views=not page.is_editing())
     return (player,)
 
 
 @app.cell
 def _(FACTORY, mo, player):
-    get_scenario, set_scenario = mo.state(player.start_from(FACTORY))
+    get_scenario, _set_state = mo.state(player.start_from(FACTORY))
+    set_scenario = player.set_scenario
     # The player's own readings, for the cells that follow them.
-    get_time, set_time = mo.state(player.time_us)
-    get_runs, set_runs = mo.state(player.replications)
-    player.connect(on_edit=set_scenario, on_time=set_time, on_replications=set_runs)
+    get_time, _set_time = mo.state(player.time_us)
+    get_runs, _set_runs = mo.state(player.replications)
+    player.connect(on_edit=_set_state, on_time=_set_time, on_replications=_set_runs)
     return get_runs, get_scenario, get_time, set_scenario
 
 
 @app.cell
-def _(flatout, get_scenario, player):
+def _(flatout):
+    def simulate(scenario):
+        # Change this, and the replay, the bands and the figures all follow.
+        return flatout.run(scenario.model, seed=scenario.run_seed)
+
+    return (simulate,)
+
+
+@app.cell
+def _(get_scenario, player, simulate):
     scenario = get_scenario()
-    run = flatout.run(scenario.model, seed=scenario.run_seed)
-    # `log` is that run or, while one is open, a saved log or your own history.
-    log = player.show(run, scenario)
-    return (log,)
+    # A drag calls `simulate` directly, and this cell gets the same log once the drag rests.
+    # While a saved log or your own history is open, `log` is that, and `source` says so.
+    log = player.run_with(simulate, scenario)
+    source = player.source
+    return log, scenario, source
 
 
 @app.cell
@@ -151,43 +162,36 @@ def _(page):
 
 @app.cell
 def _(mo, page, player):
-    mo.ui.anywidget(page.Forecasts(player))
+    # Each part is made once, and is told how to ask for a change. The cells below keep it fed.
+    parts = [
+        page.Questions(mo.query_params(), player.load),
+        page.ModelText(player.load),
+        page.YourHistory(player.load, player.open_log, player.close_log),
+        page.LogFiles(player.open_log),
+        page.Explainer(player.open_log),
+    ]
+    forecasts, tables = page.Forecasts(player.seek), page.Tables()
+    mo.vstack([mo.ui.anywidget(_part) for _part in (forecasts, *parts, tables)], gap=0)
+    return forecasts, parts, tables
+
+
+@app.cell
+def _(log, parts, scenario, source):
+    for _part in parts:
+        _part.show(scenario, log, source)
     return
 
 
 @app.cell
-def _(mo, page, player):
-    mo.ui.anywidget(page.Questions(player))
+def _(forecasts, get_runs, get_time, log, scenario, source, tables):
+    forecasts.show(scenario, log, source, get_time())
+    tables.show(log, get_runs(), get_time())
     return
 
 
 @app.cell
-def _(mo, page, player):
-    mo.ui.anywidget(page.YourHistory(player))
-    return
-
-
-@app.cell
-def _(get_runs, log, mo, page):
-    mo.vstack([mo.md("## In figures"), page.result_tables(log, get_runs())])
-    return
-
-
-@app.cell
-def _(get_time, log, mo, page):
-    mo.vstack([mo.md("## Tickets at the playhead"), page.ticket_table(log, get_time())])
-    return
-
-
-@app.cell
-def _(mo, page, player):
-    mo.vstack([mo.ui.anywidget(part(player)) for part in (page.ModelText, page.LogFiles)], gap=1)
-    return
-
-
-@app.cell
-def _(mo, page, player):
-    mo.vstack([mo.ui.anywidget(page.Explainer(player)), page.footer()], gap=1)
+def _(page):
+    page.footer()
     return
 
 

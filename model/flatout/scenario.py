@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
 from functools import cached_property, lru_cache
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
@@ -23,13 +24,14 @@ from flatout.spec.reader import located
 from flatout.spec.settings import parse_value, split_time
 from flatout.spec.validation import apply_settings
 from flatout.spec.yaml_edit import with_changes
-from flatout.spec.yaml_text import TOO_LARGE
+from flatout.spec.yaml_text import TOO_LARGE, dump_value
 
 VERSION = "1"
 
 # The page's forecast reads these itself.
 _FORECAST_KEYS = ("forecast", "source", "by", "tickets", "share", "split", "since", "until")
-_OWN_KEYS = ("v", "seed", "run", "example", "model", "t", "hash", *LINK_KEYS, *_FORECAST_KEYS)
+_PAGE_KEYS = ("view", *LINK_KEYS, *_FORECAST_KEYS)
+_OWN_KEYS = ("v", "seed", "run", "example", "model", "t", "hash", *_PAGE_KEYS)
 _UNDOTTED_SETTINGS = (
     *("horizon", "wip_limit", "name", "question", "arrivals", "kinds", "initial"),
     *("start", "holidays", "pools"),
@@ -126,7 +128,7 @@ class Scenario:
     def with_settings(self, settings: Mapping[str, object]) -> "Scenario":
         """Settings apply in order, so the new ones go last."""
         kept = {path: text for path, text in self.settings.items() if path not in settings}
-        return replace(self, settings=kept | {path: str(each) for path, each in settings.items()})
+        return replace(self, settings=kept | {path: _text(each) for path, each in settings.items()})
 
     def link(self, page: str = "", question: str = "") -> str:
         """The address that opens it on `page`, and asks `question`, which is a query."""
@@ -191,6 +193,23 @@ def read_link(address: Address, home: str | None = None) -> Link:
         time_us = int(Duration.parse(given["t"])) if "t" in given else None
     ignored = tuple(key for key in given if key not in settings and key not in _OWN_KEYS)
     return Link(scenario, time_us, given.get("hash", "").lower() or None, ignored)
+
+
+def _text(value: object) -> str:
+    """As a link writes it. A computed value may be NumPy's, or a timedelta."""
+    return value if isinstance(value, str) else dump_value(_plain(value))
+
+
+def _plain(value: Any) -> object:
+    if isinstance(value, timedelta):
+        return str(Duration(value // timedelta(microseconds=1)))
+    if isinstance(value, Duration | date):
+        return str(value)
+    if isinstance(value, Mapping):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    return _plain(value.tolist()) if hasattr(value, "tolist") else value
 
 
 def _is_setting(key: str) -> bool:

@@ -10,10 +10,10 @@ from flatout_view.explain.widget import Explainer
 from flatout_view.forecast.widget import Forecasts
 from flatout_view.history.widget import YourHistory
 from flatout_view.model_text.widget import ModelText
+from flatout_view.player.player import Player
 from flatout_view.questions.widget import Questions
+from flatout_view.replay.folded_tables import Tables
 from flatout_view.replay.log_files import LogFiles
-from flatout_view.replay.player import Player
-from flatout_view.replay.tables import result_tables, ticket_table
 
 __all__ = [
     "Explainer",
@@ -22,14 +22,13 @@ __all__ = [
     "ModelText",
     "Player",
     "Questions",
+    "Tables",
     "YourHistory",
     "engine_source",
     "footer",
     "is_editing",
     "narrate",
     "on_demand",
-    "result_tables",
-    "ticket_table",
 ]
 
 _CREDIT = "Flatout grows from Jacob Stephens's article “The Animation Is a Replay”."

@@ -10,8 +10,8 @@ from flatout_site.front_end import hashed_path, with_own_start
 
 class FirstScreen:
     def __init__(self, bundles: Path, model_text: str | None) -> None:
+        from flatout_view.player.shown import pack_view
         from flatout_view.replay.charts import chart_specs
-        from flatout_view.replay.shown import pack_view
 
         self.files: dict[str, bytes] = {}
         self._built = {
@@ -57,7 +57,7 @@ def _views(model_text: str | None) -> dict[str, dict[str, Any]]:
     from flatout.engines.runtime import check_size
     from flatout.scenario import Scenario
     from flatout.spec.examples import DEFAULT, example_paths
-    from flatout_view.replay.shown import first_view
+    from flatout_view.player.shown import first_view
 
     # On SimPy, the examples' replications would take minutes.
     all_runs = choose_engine(None) == RUST

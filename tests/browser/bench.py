@@ -45,6 +45,7 @@ class Bench(Reader):
             self.press(f"Replay {name}")
             self.sees_title(name)
             self.sees_run(default)
+            self.view("How it works")
         self.press("Replay The article's SimPy")
         self.sees_run(flatout.run(engine="published"))
         self.press("Back to the model")

@@ -136,7 +136,9 @@ def watch_a_fresh_film(reader, film):
         route.fulfill(path=film)
 
     def change_the_seed_and_play(seed):
+        reader.view("Simulate")
         reader.set("Seed", seed)
+        reader.view("How it works")
         expect(reader.explainer.get_by_role("button", name="Show six hours in both")).to_be_visible(
             timeout=WAIT_MS
         )
@@ -171,11 +173,11 @@ def test_the_panels_load_when_opened_and_six_paths_give_one_hash(
     def kept():
         return re.findall(r"/on-demand/([a-z]+)", " ".join(opened.wait_for_offline_copy()))
 
-    expect(page.get_by_role("button", name="Engine bench")).to_be_visible(timeout=WAIT_MS)
+    expect(page.get_by_text("Engine bench")).to_be_attached(timeout=WAIT_MS)
     # The worker takes charge only of later visits, but what it copies shows now.
     assert kept() == fetched() == []
 
-    reader.press("How it works")
+    reader.view("How it works")
     reader.sees(default.hash[:8])
     reader.meets_no_serious_fault()
     step_through_the_tie(reader)
@@ -190,6 +192,7 @@ def test_the_panels_load_when_opened_and_six_paths_give_one_hash(
     bench.replays_its_rows(default)
     bench.edit_model(MODEL)
     bench.sees_run(edited)
+    bench.view("How it works")
     bench.says_what_cannot_run_a_wip_limit()
     see_the_name_as_text(reader)
     watch_the_film(reader, film)

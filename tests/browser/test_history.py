@@ -40,7 +40,7 @@ def test_an_export_is_replayed_fitted_and_backtested_and_stays_in_memory(read, s
     page, requests = reader.page, []
     page.context.on("request", lambda request: requests.append((request.method, request.url)))
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    reader.press("Your history")
+    reader.press("Bring its history")
     reader.press("Copy the command for pull requests")
     assert page.evaluate("navigator.clipboard.readText()") == GH_PR_LIST
 
@@ -61,6 +61,7 @@ def test_an_export_is_replayed_fitted_and_backtested_and_stays_in_memory(read, s
     expect(page.get_by_test_id("clock")).to_have_text("2 Feb 2025")
     reader.sees("In the system at 2 Feb 2025 09:13 UTC: 1.")
     assert page.url.startswith(f"{site_url}?v=1&t=7d&")
+    assert page.url.endswith("&view=team")
     page.set_viewport_size({"width": 400, "height": 800})
     page.wait_for_function("document.documentElement.scrollWidth <= innerWidth")
     for name in ("its own licences", "agents.md"):

@@ -120,7 +120,7 @@ def test_the_app_shows_its_code_and_opens_as_a_notebook_that_can_be_edited(
     page.get_by_role("button", name="The SimPy engine").click()
     shows(page, inspect.getdoc(simpy_factory).splitlines()[0])
     settles(page)
-    rewrite(page, "In figures", "", run=False)
+    rewrite(page, "tables.show", "", run=False)
     page.keyboard.type("flatout.repl", delay=50)
     completions = page.locator(".cm-tooltip-autocomplete")
     expect(completions).to_contain_text("replicate")

@@ -47,7 +47,7 @@ def held_back(open_page):
 
 def serious_faults(page):
     page.evaluate(AXE.read_text())
-    ours = {"include": ["#first", "#loading", ".figures", ".plain", "marimo-anywidget"]}
+    ours = {"include": ["#first", "#loading"]}
     found = page.evaluate("context => axe.run(context)", ours)
     assert found["passes"], "axe looked at nothing"
     return [

@@ -106,5 +106,6 @@ def test_an_edited_model_runs_or_says_why_not_and_its_names_stay_text(warm, read
 
     colleague = read(link)
     colleague.sees_run(edited)
+    colleague.unfold("Tickets at the playhead")
     expect(colleague.page.get_by_role("cell", name=MARKUP).first).to_be_visible(timeout=60_000)
     assert colleague.page.locator("img[src=x]").count() == 0

@@ -12,6 +12,7 @@ def sees_intervals(reader, found):
     expect(reader.page.get_by_test_id("headline")).to_have_text(found.headline, timeout=WAIT_MS)
     expect(reader.page.get_by_test_id("runs-done")).to_have_text("200")
     reader.sees(f"{deploys.mean:.1f} ± {deploys.half_width:.1f}")
+    reader.unfold("In figures")
     reader.sees(found.steady_state)
 
 

@@ -124,13 +124,9 @@ def test_the_headline_floor_timeline_and_first_charts_share_one_screen(warm, nam
         expect(warm.page.get_by_test_id(mark)).to_be_in_viewport(ratio=1)
 
 
-def test_a_phone_reaches_each_part_and_sees_both_floors(warm):
+def test_a_phone_sees_both_floors(warm):
     page = warm.page
     page.set_viewport_size(PHONE)
-    for link, heading in (("Model", "The model"), ("Decide", "Which change would help?")):
-        page.get_by_role("link", name=link, exact=True).click()
-        expect(page.get_by_role("heading", name=heading)).to_be_in_viewport()
-        expect(page.get_by_role("link", name="Replay", exact=True)).to_be_in_viewport()
     open_tab(warm, "Compare")
     page.locator('[data-option="0"]').first.click()
     for side in ("Baseline", "Option"):

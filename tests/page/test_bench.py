@@ -5,13 +5,13 @@ import json
 from flatout.log.reading import parse_log
 from flatout_site.recorded import INDEX, recorded_files
 from flatout_view.explain import bench
-from flatout_view.replay.player import Player
+from tests.support.notebook import Notebook
 
 SMALL = "{horizon: 1d, arrivals: {every: 9m}, stations: [{name: a, servers: 1, time: 10m}]}"
 
 
 def described(**query):
-    return bench.answer(Player(query), {"to": "describe"}).data
+    return bench.answer(Notebook(query).explainer, {"to": "describe"}).data
 
 
 def test_a_recording_names_its_own_scenario_and_repeats_its_bytes(tmp_path, monkeypatch):

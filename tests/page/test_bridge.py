@@ -5,8 +5,8 @@ import asyncio
 import flatout
 from flatout_view.bridge.runner import Delayed
 from flatout_view.bridge.widget import Bridge
-from flatout_view.replay.player import Player
 from tests.support.calls import call, start, upload
+from tests.support.notebook import playing
 
 
 class Sample(Bridge):
@@ -102,12 +102,12 @@ def test_delayed_work_is_done_once_and_later_unless_it_is_done_now_or_cancelled(
 
 def test_the_cells_get_only_the_last_of_two_quick_edits_and_a_late_cell_undoes_neither():
     async def followed():
-        player, seeds = Player("horizon=1d"), []
+        player, seeds = playing("horizon=1d"), []
         first = player.shown
         player.connect(on_edit=lambda scenario: seeds.append(scenario.seed))
         for seed in (1, 2):
             call(player, "edit", query=f"horizon=1d&seed={seed}")
-        player.show(first.run, first.scenario)
+        player.run_with(first.simulate, first.scenario)
         await until(lambda: seeds)
         return seeds, player.shown.log.header.seed
 

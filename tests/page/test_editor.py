@@ -7,9 +7,8 @@ from flatout.scenario import Scenario
 from flatout.spec.examples import example_paths
 from flatout.spec.loading import example_text, parse_model
 from flatout_view.controls.parameters import controls
-from flatout_view.model_text.widget import ModelText
-from flatout_view.replay.player import Player
 from tests.support.calls import call
+from tests.support.notebook import Notebook
 
 OWN = """\
 # Our team
@@ -31,8 +30,8 @@ stations:
 
 class Page:
     def __init__(self, text=OWN, **settings):
-        self.player = Player(Scenario(edited=text, settings=settings).query)
-        self.editor = ModelText(self.player)
+        page = Notebook(Scenario(edited=text, settings=settings).query)
+        self.player, self.editor = page.player, page.model_text
         self.text, self.since = self.editor.offer["text"], self.editor.offer["query"]
 
     def type(self, old="", new=""):

@@ -4,13 +4,13 @@ import pytest
 
 import flatout
 from flatout_view.explain.widget import Explainer
-from flatout_view.replay.player import Player
 from tests.support.calls import call
+from tests.support.notebook import Notebook
 
 
 @pytest.fixture
 def ask():
-    explainer = Explainer(Player("seed=7&run=2&review.servers=2"))
+    explainer = Notebook("seed=7&run=2&review.servers=2").explainer
     return lambda module, **request: call(explainer, "ask", module=module, request=request)
 
 
@@ -34,6 +34,6 @@ def test_the_six_hours_are_of_the_replayed_run_or_of_the_default(ask):
 
 
 def test_without_a_site_python_serves_the_scripts_and_has_no_film(ask):
-    assert b"Four layers" in call(Explainer(Player()), "asset", name="how.js").content
-    assert "lacks" in call(Explainer(Player()), "asset", name="../explain.js").problem
+    assert b"Four layers" in call(Explainer(print), "asset", name="how.js").content
+    assert "lacks" in call(Explainer(print), "asset", name="../explain.js").problem
     assert ask("salabim", on_screen=False).data["film"] is None

@@ -16,18 +16,17 @@ from flatout.spec.durations import DAY, WEEK
 from flatout_view.forecast.asking import Form
 from flatout_view.forecast.before_after import weeks_html
 from flatout_view.forecast.time_axis import time_axis
-from flatout_view.forecast.widget import Forecasts
-from flatout_view.replay.player import Player
 from tests.support.calls import call
 from tests.support.made_up import MONDAY, history, team
+from tests.support.notebook import Notebook
 
 TEAM = team(1, 40, abandoned=0.3)
 MARKUP = '<img src=x>"'
 
 
 def opened(log=TEAM):
-    player = Player("horizon=1d")
-    view = Forecasts(player)
+    page = Notebook("horizon=1d")
+    player, view = page.player, page.forecasts
     if log:
         player.open_log("team", log)
     return player, view

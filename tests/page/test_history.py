@@ -14,10 +14,9 @@ from flatout.history.importing import GH_PR_LIST, as_github
 from flatout.log.reading import parse_log
 from flatout_view.history import reading, sample
 from flatout_view.history.backtesting import _cuts, backtest_html
-from flatout_view.history.widget import YourHistory
-from flatout_view.replay.player import Player
 from tests.history.exports import BOARD, JIRA, VIDIGI
 from tests.support.calls import call, upload
+from tests.support.notebook import Notebook
 from tests.support.teams import EPOCH, SLOW_CODING, drifting
 
 MARKUP = '<img src=x>"'
@@ -25,8 +24,8 @@ MARKUP = '<img src=x>"'
 
 class Page:
     def __init__(self):
-        self.player = Player({})
-        self.view = YourHistory(self.player)
+        page = Notebook()
+        self.player, self.view = page.player, page.history
         self.saved = {}
         self.refusal = ""
 
@@ -70,8 +69,8 @@ def board(stage="Doing"):
 @pytest.mark.slow
 def test_nothing_of_it_is_imported_until_it_is_opened():
     code = (
-        "import sys; from flatout_view.history.widget import Player, YourHistory;"
-        "view = YourHistory(Player({})); assert not view.parts;"
+        "import sys; from flatout_view.history.widget import YourHistory;"
+        "view = YourHistory(print, print, print); assert not view.parts;"
         "print([name for name in sys.modules if 'history.' in name])"
     )
     found = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)

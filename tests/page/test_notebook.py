@@ -7,7 +7,7 @@ from textwrap import dedent
 import flatout
 from flatout.scenario import Scenario
 from flatout.spec.loading import example_text
-from flatout_view.replay.player import Player
+from tests.support.notebook import Notebook
 
 NOTEBOOK = Path(__file__).parents[2] / "notebooks/factory.py"
 EDITED = example_text("factory").replace("servers: 3", "servers: 5")
@@ -16,7 +16,8 @@ EDITED = example_text("factory").replace("servers: 3", "servers: 5")
 def test_its_cells_hold_the_model_the_run_and_charts_at_the_playhead():
     outputs, names = runpy.run_path(str(NOTEBOOK))["app"].run()
     assert dedent(names["FACTORY"]) == example_text("factory")
-    assert names["log"].hash == names["run"].hash == flatout.run().hash
+    assert names["log"].hash == flatout.run().hash
+    assert names["source"].is_model
     queues, deploys = (each for each in outputs if type(each).__name__ == "Chart")
     state = names["log"].state("7d")
     assert queues.data.rows()[-1]["waiting"] == state.stations["review"].waiting
@@ -24,17 +25,7 @@ def test_its_cells_hold_the_model_the_run_and_charts_at_the_playhead():
 
 
 def test_the_models_cell_gives_way_to_a_link_until_it_is_edited():
-    assert Player("seed=7").start_from(EDITED) == Scenario(edited=EDITED, seed=7)
-    player = Player("example=wip-limit&seed=7")
-    assert player.start_from(example_text("factory")) == Scenario("wip-limit", seed=7)
+    assert Notebook("seed=7", text=EDITED).player.scenario == Scenario(edited=EDITED, seed=7)
+    player = Notebook("example=wip-limit&seed=7").player
+    assert player.scenario == Scenario("wip-limit", seed=7)
     assert player.start_from(EDITED) == Scenario(edited=EDITED, seed=7)
-
-
-def test_the_replay_shows_whatever_the_cell_ran_and_replicates_no_other_model():
-    player = Player()
-    scenario = player.scenario.with_settings({"review.servers": 2})
-    log = flatout.run(scenario.model)
-    assert player.show(log, scenario) is log
-    assert (player.panel["query"], player.replications.model) == (scenario.query, scenario.model)
-    other = flatout.run("wip-limit")
-    assert (player.show(other, scenario), player.replications) == (other, None)

@@ -18,9 +18,9 @@ from flatout.spec.random_models import random_model
 from flatout.spec.yaml_text import dump_yaml
 from flatout_view.controls.parameters import controls
 from flatout_view.explain.how import network_of
+from flatout_view.player.shown import first_view
 from flatout_view.replay.charts import chart_specs
 from flatout_view.replay.charts.series import chart_tables
-from flatout_view.replay.shown import first_view
 from flatout_view.replay.tables import result_tables, tickets_at
 
 # One ticket at each midnight but the first. It starts on a Wednesday, and Friday is a holiday.
@@ -41,7 +41,7 @@ stations:
 """
 HARNESS = """
 import { mountCharts } from "./notebooks/flatout_view/replay/charts/index.ts";
-import { Replay } from "./notebooks/flatout_view/replay/replay.ts";
+import { Replay } from "./notebooks/flatout_view/player/replay.ts";
 
 const bytesOf = (base64) =>
   new DataView(Uint8Array.from(atob(base64), (char) => char.charCodeAt(0)).buffer);
@@ -108,7 +108,7 @@ def test_peoples_time_leaves_out_nights_and_holidays():
         "waiting",
     ]
     assert chart_tables(log)["time_spent"]["working:0"][-1] == 9 * HOUR
-    assert "&lt;i&gt;east" in result_tables(log, None).text
+    assert "&lt;i&gt;east" in result_tables(log, None)
 
 
 @pytest.mark.parametrize("seed", range(40))

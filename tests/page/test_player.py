@@ -11,11 +11,10 @@ from flatout.spec.loading import example_text, parse_model
 from flatout.spec.random_models import random_line
 from flatout.spec.yaml_text import dump_yaml
 from flatout_view.controls.parameters import controls
-from flatout_view.replay.log_files import LogFiles
-from flatout_view.replay.player import Player
-from flatout_view.replay.shown import first_view
+from flatout_view.player.shown import first_view
 from flatout_view.replay.tables import tickets_at
 from tests.support.calls import call, upload
+from tests.support.notebook import Notebook, playing
 
 DEFAULT_HASH = flatout.run().hash
 BOMB = base64.urlsafe_b64encode(zlib.compress(b" " * 50_000_000)).decode()
@@ -26,7 +25,7 @@ def notices(player):
 
 
 def test_a_link_reads_like_the_command():
-    player = Player("seed=7&review.servers=2&t=3d&utm_source=mail&theme=dark")
+    player = playing("seed=7&review.servers=2&t=3d&utm_source=mail&theme=dark")
     expected = flatout.run(flatout.load("factory", ["review.servers=2"]), seed=7)
     assert player.shown.log.hash == expected.hash
     assert player.time_us == 3 * 86_400e6
@@ -34,7 +33,7 @@ def test_a_link_reads_like_the_command():
 
 
 def test_another_model_opens_at_its_middle_unless_the_playhead_was_moved():
-    day, player = 86_400e6, Player()
+    day, player = 86_400e6, playing()
     player.do_edit("horizon=20d")
     assert player.time_us == 7 * day
     player.do_edit("")
@@ -70,20 +69,20 @@ def test_a_scenario_survives_its_link_with_its_comments():
     ],
 )
 def test_a_damaged_link_gives_its_cause_and_the_default_run(query, cause):
-    player = Player(query)
+    player = playing(query)
     assert player.shown.log.hash == DEFAULT_HASH
     assert "This link is damaged" in notices(player)
     assert cause in notices(player)
 
 
 def test_the_page_says_when_it_got_a_different_run():
-    assert notices(Player(f"hash={DEFAULT_HASH[:16]}")) == ""
-    assert "different run" in notices(Player(f"seed=1&hash={DEFAULT_HASH[:16]}"))
-    assert "'sed'" in notices(Player("sed=7"))
+    assert notices(playing(f"hash={DEFAULT_HASH[:16]}")) == ""
+    assert "different run" in notices(playing(f"seed=1&hash={DEFAULT_HASH[:16]}"))
+    assert "'sed'" in notices(playing("sed=7"))
 
 
 def test_a_refused_request_is_answered_and_leaves_the_run():
-    player = Player("")
+    player = playing("")
     assert "a chance from 0 to 1" in call(player, "edit", query="ci.rework.chance=2").problem
     assert player.shown.log.hash == DEFAULT_HASH
 
@@ -114,7 +113,7 @@ def test_the_listing_holds_every_open_ticket_oldest_first():
 
 
 def test_a_fork_keeps_the_past_shows_the_old_future_and_can_be_removed():
-    player = Player("review.servers@7d=2")
+    player = playing("review.servers@7d=2")
     log, ghost = player.shown.log, player.shown.ghost
     assert ghost.hash == DEFAULT_HASH != log.hash
     assert log.state("6d23h") == ghost.state("6d23h")
@@ -124,20 +123,20 @@ def test_a_fork_keeps_the_past_shows_the_old_future_and_can_be_removed():
     steps = {control["path"]: control["steps"] for control in panel["controls"]}
     assert steps["review.servers"] == [(0, 1), (7 * 86_400_000_000, 2)]
     assert steps["horizon"] is None
-    assert Player(panel["query"]).shown.log.hash == log.hash
+    assert playing(panel["query"]).shown.log.hash == log.hash
 
     call(player, "edit", query="")
     assert (player.shown.log.hash, player.ghost) == (DEFAULT_HASH, b"")
 
 
 def test_a_control_stays_when_its_value_reaches_zero():
-    panel = Player("example=agent-flood&review.drop=0").panel
+    panel = playing("example=agent-flood&review.drop=0").panel
     assert {c["path"]: c["value"] for c in panel["controls"]}["review.drop"] == 0
 
 
 @pytest.mark.parametrize("name", example_paths())
 def test_each_example_poses_a_question_and_says_that_it_is_illustrative(name):
-    panel = Player(f"example={name}").panel
+    panel = playing(f"example={name}").panel
     assert panel["question"].endswith("? Inputs are illustrative.")
     assert [example["name"] for example in panel["examples"] if example["chosen"]] == [name]
     assert "illustrative" in example_text(name)
@@ -148,7 +147,7 @@ def test_a_long_model_goes_in_the_fragment_and_the_view_can_open_it():
     long = Scenario(edited=example_text("factory").replace("10m", f"{{empirical: [{times}]}}"))
     address, _, fragment = long.link("https://example.org/?old#old", "ask=theory").partition("#")
     assert address == "https://example.org/?ask=theory"
-    player = Player()
+    player = playing()
     call(player, "edit", query=f"{fragment}&t=1d&hash=ff", step="link")
     assert (player.scenario, player.time_us) == (long, 86_400e6)
     assert "different run" in notices(player)
@@ -157,14 +156,14 @@ def test_a_long_model_goes_in_the_fragment_and_the_view_can_open_it():
 
 def test_the_first_view_is_what_the_player_then_shows():
     query = "horizon=2d&review.servers@1d=2&t=3h"
-    player, view = Player(query), first_view(query, all_runs=True)
+    player, view = playing(query), first_view(query, all_runs=True)
     assert view == {name: getattr(player, name) for name in view}
 
 
 def test_an_opened_log_leaves_the_scenario_in_the_link_and_a_bad_one_changes_nothing():
-    player = Player("horizon=2d&seed=7")
-    files, run = LogFiles(player), player.shown.log
-    upload(files, ("saved.json", call(LogFiles(Player("horizon=1d")), "save").content))
+    page = Notebook("horizon=2d&seed=7")
+    player, files, run = page.player, page.files, page.log
+    upload(files, ("saved.json", call(Notebook("horizon=1d").files, "save").content))
     assert call(files, "open").go_to == "replay"
     opened = player.shown.log
     assert opened.header.horizon_us == 86_400e6
@@ -173,6 +172,6 @@ def test_an_opened_log_leaves_the_scenario_in_the_link_and_a_bad_one_changes_not
     ]
     upload(files, ("cut.json", b'{"events":[{"id":1'))
     assert call(files, "open").problem.startswith("cut.json: the log is cut short")
-    assert player.show(run) is opened
+    assert page.log is opened
     call(player, "close_log")
     assert player.shown.log is run

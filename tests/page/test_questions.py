@@ -16,18 +16,17 @@ from flatout.experiments.registry import LINK_KEYS
 from flatout_view.bridge import runner
 from flatout_view.questions import asking
 from flatout_view.questions.suggestions import EXAMPLES_OPTIONS
-from flatout_view.questions.widget import Questions
-from flatout_view.replay.player import Player
 from flatout_view.report import answer_html
 from tests.support.calls import call, start
+from tests.support.notebook import Notebook
 
 SHORT = "horizon=2d"
 
 
 class Page:
     def __init__(self, query=""):
-        self.player = Player(parse_qs(f"{SHORT}&{query}", keep_blank_values=True))
-        self.view = Questions(self.player)
+        page = Notebook(parse_qs(f"{SHORT}&{query}", keep_blank_values=True))
+        self.player, self.view = page.player, page.questions
         if self.view.linked:
             self.ask(self.view.linked)
 
@@ -98,12 +97,14 @@ def test_theory_stands_beside_the_replications():
 def test_nothing_of_a_section_is_imported_until_it_is_opened():
     code = """
 import sys
+import flatout
+from flatout.scenario import Scenario
 from flatout_view.questions.widget import Questions
-from flatout_view.replay.player import Player
 def loaded():
     names = ("questions.asking", "experiments.theory.theory", "experiments.sweep.sweep", "report")
     return [n for n in names if {f"flatout_view.{n}", f"flatout.{n}"} & set(sys.modules)]
-view = Questions(Player({}))
+view = Questions("", print)
+view.show(Scenario(), flatout.run())
 print(loaded(), "flatout.experiments.runs.trials" in sys.modules)
 view.actions.do_ask("ask=theory")
 print(loaded())

@@ -12,15 +12,15 @@ from flatout.engines.batches import run_batch
 from flatout.log.fold import DEPLOYED, waiting_at
 from flatout.log.metric_table import describe
 from flatout_view.replay import runs
-from flatout_view.replay.player import Player
 from flatout_view.replay.tables import result_tables
 from tests.support.calls import call
+from tests.support.notebook import playing
 
 needs_kernel = pytest.mark.skipif(not kernel.is_present(), reason="the Rust kernel is not built")
 
 
 def opened(query=""):
-    return Player(dict(parse_qsl(query)))
+    return playing(dict(parse_qsl(query)))
 
 
 def sent(player):
@@ -66,7 +66,7 @@ def test_the_default_model_gets_its_run_and_all_replications_in_one_message():
     expected = flatout.replicate(flatout.load("factory", ["review.servers=2"]), seed=7)
     assert (meta["done"], meta["total"], meta["headline"]) == (200, 200, expected.headline)
     assert np.array_equal(tables["values"]["deploys_per_day"], expected.values["deploys_per_day"])
-    note = result_tables(player.shown.log, player.replications).text
+    note = result_tables(player.shown.log, player.replications)
     assert expected.steady_state in note
     wip = expected.metrics["wip_mean"]
     assert " ".join(describe("wip_mean").with_margin(wip.mean, wip.half_width)) in note
@@ -141,7 +141,7 @@ def test_an_opened_log_has_no_replications():
     player = opened()
     player.open_log("saved.json", flatout.run(seed=1))
     assert (player.runs, player.replications) == (b"", None)
-    assert "±" not in result_tables(player.shown.log, None).text
+    assert "±" not in result_tables(player.shown.log, None)
     player.close_log()
     assert sent(player)[0]["total"] == 200
 

@@ -36,6 +36,9 @@ class Reader:
         """Puts away what an earlier test left, without a cold start."""
         page = self.page
         page.set_viewport_size({"width": 1440, "height": 900})
+        self.view("Simulate")
+        if (back := page.get_by_role("button", name="Back to the model")).is_visible():
+            back.click()
         page.get_by_role("textbox", name="Model YAML").fill(example_text("factory"))
         for name in ("Done", "Close side by side", "Back to the defaults"):
             for button in page.get_by_role("button", name=name, exact=True).all():
@@ -54,6 +57,13 @@ class Reader:
         self.page.evaluate(_GO_TO, query)
         scenario = Scenario.from_link(query)
         self.sees_run(flatout.run(scenario.model, seed=scenario.run_seed))
+
+    def view(self, name):
+        self.page.get_by_role("link", name=name, exact=True).click()
+
+    def unfold(self, title):
+        if not self.page.locator("details[open] > summary", has_text=title).count():
+            self.page.locator("summary", has_text=title).click()
 
     def scrub(self, seconds):
         self.slider.fill(str(seconds))

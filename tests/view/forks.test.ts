@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { DAY, HOUR, MINUTE } from "../../notebooks/flatout_view/bridge/durations.ts";
+import type { Control } from "../../notebooks/flatout_view/controls/contract.ts";
 import { controlAt, forkTime, settingKey } from "../../notebooks/flatout_view/controls/forks.ts";
-import type { Control } from "../../notebooks/flatout_view/replay/contract.ts";
 
 test("a fork's key names its exact time, even when that is the start", () => {
   assert.equal(settingKey("review.servers", null), "review.servers");

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import type { Control } from "../../notebooks/flatout_view/controls/contract.ts";
 import { bounded, groupsOf } from "../../notebooks/flatout_view/controls/groups.ts";
-import type { Control } from "../../notebooks/flatout_view/replay/contract.ts";
 
 test("groups keep dotted names whole, a station called Run apart from the run, and kinds last", () => {
   const owners = [

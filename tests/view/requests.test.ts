@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import type { Control } from "../../notebooks/flatout_view/controls/contract.ts";
 import { RequestPacer, settingText } from "../../notebooks/flatout_view/controls/requests.ts";
-import type { Control } from "../../notebooks/flatout_view/replay/contract.ts";
 
 /** Python answers when it is told to, and is there from the start unless it is `late`. */
 function pacerAt(query: string, late = Promise.resolve()) {

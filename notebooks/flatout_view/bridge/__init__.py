@@ -18,6 +18,39 @@ FILES_GO = (
     if IN_BROWSER
     else "Your files go only to the Python that runs this notebook."
 )
+_OPENED = (
+    "A saved log or a history is shown, so there is no model to ask this of. Press “Back to the "
+    "model” at the top, or fit one to the history and press “Use this model”."
+)
+_CHANGED = (
+    "This needs a model, and the notebook's simulate() has been changed, so an answer from the "
+    "model might not hold for the runs that you see. Put your change into the model, or give your "
+    "function to flatout.compare() in a cell."
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where the log on screen came from."""
+
+    title: str | None = None
+    """Of a saved log or a history, which is shown in place of the scenario's run."""
+    is_changed: bool = False
+    """Whether `simulate` does anything other than run the scenario's model with its seed."""
+
+    @property
+    def is_opened(self) -> bool:
+        return self.title is not None
+
+    @property
+    def is_model(self) -> bool:
+        """Whether what is true of the scenario's model is true of the log."""
+        return not (self.is_opened or self.is_changed)
+
+    @property
+    def no_model(self) -> str:
+        """What a study says, unless `is_model`."""
+        return _OPENED if self.is_opened else _CHANGED
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ const TAB_KEYS = [
   "warmup",
 ];
 const FORECAST_KEYS = ["forecast", "source", "by", "tickets", "share", "split", "since", "until"];
-export const QUESTION_KEYS = [...TAB_KEYS, ...FORECAST_KEYS];
+export const QUESTION_KEYS = ["view", ...TAB_KEYS, ...FORECAST_KEYS];
 // Hosts refuse long addresses, but are never sent the fragment. scenario.py has the same bound.
 const LONGEST_QUERY = 4000;
 const HASH_DIGITS = 16;
@@ -87,13 +87,15 @@ export const withQuestion = (address: string, query: string) => withKeys(address
 export const withForecast = (address: string, query: string) =>
   withKeys(address, FORECAST_KEYS, query);
 
+export const withView = (address: string, query: string) => withKeys(address, ["view"], query);
+
 export const linkedForecast = (address: string) =>
   new URLSearchParams(among(new URL(address).searchParams, FORECAST_KEYS));
 
-/** With `isStep`, the browser's Back, and so Undo, returns to the address as it is now. */
-export function setAddress(address: string, isStep = false): void {
+/** After a `step`, the browser's Back returns to the address as it is now. Undo does for an edit. */
+export function setAddress(address: string, step?: "edit" | "view"): void {
   try {
-    if (isStep) history.pushState({ ...history.state, flatoutUndoes: true }, "", address);
+    if (step) history.pushState({ ...history.state, flatoutUndoes: step === "edit" }, "", address);
     else if (address !== location.href) history.replaceState(history.state, "", address);
   } catch {
     // A sandboxed frame may not change its address. The button still gives the link.

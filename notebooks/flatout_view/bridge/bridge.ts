@@ -3,7 +3,7 @@
 import type { AnyModel, RenderProps } from "@anywidget/types";
 import base from "./base.css";
 import { html } from "./dom.ts";
-import { goTo } from "./navigation.ts";
+import { dock, goTo } from "./navigation.ts";
 import { commitTypingOnPress, page } from "./page.ts";
 import { watchTheme } from "./theme.ts";
 
@@ -100,9 +100,10 @@ export class Bridge<Traits = object> {
         if (go_to) goTo(go_to);
         resolve({ data: data as Data, content });
       });
-      const before = [this.sent, this.edits || page.editsAnswered];
+      const before = [this.sent, this.edits || editsTaken()];
       const send = () => this.model.send({ id, name, details }, undefined, content && [content]);
       this.sent = Promise.all(before).then(send);
+      if (!this.edits) page.callsSent = Promise.all([page.callsSent, this.sent]).then(() => {});
     });
   }
 
@@ -135,6 +136,11 @@ export class Bridge<Traits = object> {
   }
 }
 
+async function editsTaken(): Promise<void> {
+  await page.editsAnswered;
+  await page.rest?.();
+}
+
 function save(name: string, content: DataView<ArrayBuffer>): void {
   const type = TYPES[name.slice(name.lastIndexOf(".") + 1)];
   const href = URL.createObjectURL(new Blob([content], { type }));
@@ -154,15 +160,20 @@ export function themed(host: HTMLElement, signal: AbortSignal, ...sheets: string
   return content;
 }
 
-/** The default export of a NAME.widget.ts. */
-export function widget<Traits>(sheets: string[], mount: (bridge: Bridge<Traits>) => HTMLElement) {
+/** The default export of a NAME.widget.ts. In the app it leaves its cell for the frame's `slot`. */
+export function widget<Traits>(
+  sheets: string[],
+  mount: (bridge: Bridge<Traits>) => HTMLElement,
+  slot: string,
+) {
   return {
     render({ model, el }: RenderProps): () => void {
       const bridge = new Bridge<Traits>(model);
-      const [host, drawn] = [el.appendChild(html("div")), html("style")];
+      const [host, drawn] = [el.appendChild(html("div", { class: "part" })), html("style")];
       const content = themed(host, bridge.signal, ...sheets);
       content.before(drawn);
       bridge.watch({ styles: (text: string) => drawn.replaceChildren(text) } as object);
+      dock(host, slot, bridge.signal);
       content.append(mount(bridge));
       return () => {
         bridge.close();

@@ -1,22 +1,21 @@
 // The way round the page. Each part is another widget, and may not have loaded yet.
 
-import { html } from "./dom.ts";
 import { page } from "./page.ts";
 
 const EVENT = "flatout-go";
-const PARTS = {
-  replay: "Replay",
-  forecast: "Forecast",
-  decide: "Decide",
-  history: "Your history",
-  model: "Model",
-  explain: "How it works",
-};
+const VIEW_EVENT = "flatout-view";
+const FRAME_EVENT = "flatout-frame";
 
 /** A part that is not there yet is gone to when it comes. */
 export function goTo(part: string): void {
   page.wanted = part;
+  dispatchEvent(new Event(VIEW_EVENT));
   dispatchEvent(new Event(EVENT));
+}
+
+/** `listener` is heard first, so that it can show the view that holds the part. */
+export function beforeGoing(listener: (part: string) => void, signal: AbortSignal): void {
+  addEventListener(VIEW_EVENT, () => listener(page.wanted as string), { signal });
 }
 
 /** Makes `element` the part of that name. `open` may unfold it first. */
@@ -29,9 +28,8 @@ export function namePart(
   const arrive = async () => {
     if (page.wanted !== part) return;
     page.wanted = undefined;
-    dispatchEvent(new Event(EVENT));
     await open?.();
-    element.scrollIntoView();
+    bringIntoSight(element);
     element.focus({ preventScroll: true });
   };
   element.tabIndex = -1;
@@ -40,33 +38,26 @@ export function namePart(
   requestAnimationFrame(arrive);
 }
 
-/** What a link asked for is far down the page, but a reader who has begun must not be moved. */
+/** What a link asked for may be far down the page, but a reader who has begun must not be moved. */
 export function showLinked(element: HTMLElement): void {
-  if (scrollY === 0 && !navigator.userActivation?.hasBeenActive) {
-    requestAnimationFrame(() => element.scrollIntoView());
-  }
+  if (scrollY > 0 || navigator.userActivation?.hasBeenActive) return;
+  requestAnimationFrame(() => bringIntoSight(element));
 }
 
-/** It leaves its place in the top bar to stay in sight. */
-export function navigation(signal: AbortSignal): HTMLElement {
-  const links = Object.entries(PARTS).map(([part, label]) => {
-    // That one opens its part too.
-    const link = part === "history" ? html("button", { type: "button" }) : html("a", { href: "#" });
-    link.append(label);
-    link.addEventListener("click", (event) => {
-      event.preventDefault();
-      goTo(part);
-    });
-    const mark = () => link.classList.toggle("awaited", page.wanted === part);
-    addEventListener(EVENT, mark, { signal });
-    return link;
-  });
-  const bar = html("nav", { "aria-label": "Parts of the page" }, ...links);
-  const place = html("div", { class: "navigation" }, bar);
-  const sight = new IntersectionObserver((entries) => {
-    bar.classList.toggle("floating", entries[entries.length - 1].boundingClientRect.bottom < 0);
-  });
-  sight.observe(place);
-  signal.addEventListener("abort", () => sight.disconnect());
-  return place;
+function bringIntoSight(element: HTMLElement): void {
+  const { top } = element.getBoundingClientRect();
+  if (top < 0 || top > innerHeight / 2) element.scrollIntoView();
+}
+
+/** From now on, every widget goes into its slot of `frame`. */
+export function offerFrame(frame: HTMLElement): void {
+  page.frame = frame;
+  dispatchEvent(new Event(FRAME_EVENT));
+}
+
+/** Without a frame, as in the editor, `host` stays in its cell. */
+export function dock(host: HTMLElement, slot: string, signal: AbortSignal): void {
+  const enter = () => page.frame?.append(Object.assign(host, { slot }));
+  addEventListener(FRAME_EVENT, enter, { signal });
+  enter();
 }

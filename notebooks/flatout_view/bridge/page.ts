@@ -3,6 +3,16 @@
 interface Page {
   /** Resolves once Python has answered every edit of the scenario that was made so far. */
   editsAnswered?: Promise<void>;
+  /** Resolves once every call of the other widgets is on its way to Python. */
+  callsSent?: Promise<void>;
+  /** Set by an edit. Resolves once the notebook's cells, and so the other widgets, have it too. */
+  rest?: () => Promise<unknown> | undefined;
+  /** In the app, the element whose slots take the other widgets. */
+  frame?: HTMLElement;
+  /** The playhead of the main replay. */
+  playhead_us?: () => number;
+  /** In the editor, a link that holds the notebook's code too. */
+  shareNotebook?: () => Promise<string>;
   /** The part that the reader asked for, until it is there to go to. */
   wanted?: string;
   /** The elements whose shadow roots are ours. */

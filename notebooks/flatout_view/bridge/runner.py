@@ -8,6 +8,7 @@ import time
 import traceback
 from collections.abc import Callable, Generator
 from typing import Any, Final, Literal
+from weakref import WeakKeyDictionary
 
 from flatout import InputError
 
@@ -22,6 +23,9 @@ _SLICE_SECONDS = 0.04
 _PAUSE_SECONDS = 0.003
 _PAINT_SECONDS = 0.08
 _PROGRESS_EVERY_SECONDS = 0.25
+
+# By event loop, since `marimo run` serves every reader from one process.
+_rests: WeakKeyDictionary[asyncio.AbstractEventLoop, "Rest"] = WeakKeyDictionary()
 
 
 class Work:
@@ -94,6 +98,21 @@ class Delayed:
         if self._timer:
             self._timer.cancel()
         self._timer = None
+
+
+class Rest(Delayed):
+    """The wait for the reader's edits to end, during which the cells have an older scenario."""
+
+    def soon(self) -> None:
+        if loop := running_loop():
+            _rests[loop] = self
+        super().soon()
+
+
+def is_scenario_changing() -> bool:
+    """Work on the older scenario should then leave the page to the reruns."""
+    rest = _rests.get(loop) if (loop := running_loop()) else None
+    return rest is not None and rest.is_pending
 
 
 def problem_of(error: Exception) -> str:

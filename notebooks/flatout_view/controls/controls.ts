@@ -1,7 +1,7 @@
 // The model's parameters in their groups. They set the whole run, or in a fork the rest of it.
 
 import { button, html, icon, setAvailable, setText, tinted } from "../bridge/dom.ts";
-import type { Control, Panel } from "../replay/contract.ts";
+import type { Choices, Control } from "./contract.ts";
 import { controlAt, forkTime, settingKey } from "./forks.ts";
 import { bounded, type Group, groupsOf } from "./groups.ts";
 import { ListParameter, Parameter, TextParameter } from "./parameter.ts";
@@ -20,7 +20,7 @@ export class Controls {
   );
   private readonly done = button({ class: "primary" }, () => this.fork(null), "Done");
   private parameters = new Map<string, Parameter | TextParameter | ListParameter>();
-  private panel: Panel | null = null;
+  private panel: Choices | null = null;
   private fork_us: number | null = null;
   private changedKeys: string[] = [];
   private shape = "";
@@ -41,7 +41,7 @@ export class Controls {
     return this.problem.isConnected;
   }
 
-  show(panel: Panel): void {
+  show(panel: Choices): void {
     const { controls } = panel;
     this.panel = panel;
     this.element.hidden = controls.length === 0;

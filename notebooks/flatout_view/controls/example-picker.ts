@@ -1,7 +1,7 @@
 // The choice of a model: an example, or the one that the reader last edited.
 
 import { html } from "../bridge/dom.ts";
-import type { Panel } from "../replay/contract.ts";
+import type { Choices } from "./contract.ts";
 
 const EDITED = "edited model";
 // For this tab only, so that it outlives a reload and goes when the tab does.
@@ -20,7 +20,7 @@ export class ExamplePicker {
   }
 
   /** While `awaited`, Python's choice is older than the one on screen. */
-  show({ examples, query, opened }: Panel, awaited: boolean): void {
+  show({ examples, query, opened }: Choices, awaited: boolean): void {
     this.element.hidden = examples.length === 0;
     const chosen = examples.find((example) => example.chosen);
     if (query && !chosen && query !== this.edited) {

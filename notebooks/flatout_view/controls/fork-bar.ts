@@ -1,9 +1,15 @@
 // "Fork from here", and a chip for each change during the run.
 
 import { button, html, icon, iconButton, setAvailable } from "../bridge/dom.ts";
-import type { Fork, Panel } from "../replay/contract.ts";
-import type { Playhead } from "../replay/timeline/playhead.ts";
+import type { Choices, Fork } from "./contract.ts";
 import { forkTime } from "./forks.ts";
+
+interface Playhead {
+  t_us: number;
+  horizon_us: number;
+  pause(): void;
+  seek(t_us: number): void;
+}
 
 export class ForkBar {
   readonly button = button({ hidden: "" }, () => this.start(), icon("fork"), "Fork from here");
@@ -16,7 +22,7 @@ export class ForkBar {
     private readonly onRemove: (key: string) => void,
   ) {}
 
-  show({ forks, epoch_ms }: Panel, forkable: boolean): void {
+  show({ forks, epoch_ms }: Choices, forkable: boolean): void {
     this.button.hidden = !forkable;
     this.chips.hidden = forks.length === 0;
     // A chip that is rebuilt loses the focus.

@@ -1,7 +1,7 @@
 // A fork is a setting that applies from a moment on.
 
 import { dateAndTime, exactDate, exactDuration } from "../bridge/durations.ts";
-import type { Control } from "../replay/contract.ts";
+import type { Control } from "./contract.ts";
 
 /** The query's key for a control: from `fork_us` on, or for the whole run if that is null. */
 export function settingKey(

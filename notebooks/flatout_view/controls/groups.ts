@@ -1,7 +1,7 @@
 // Sorts the controls into groups, and keeps a slider between its neighbours.
 
 import { DAY, HOUR, MINUTE, SECOND } from "../bridge/durations.ts";
-import type { Control } from "../replay/contract.ts";
+import type { Control } from "./contract.ts";
 
 export interface Group {
   name: string;

@@ -1,8 +1,7 @@
 // One control: a slider for exploring and a box for any exact value; or a text, or a choice.
 
 import { button, html, setAttributes, setText } from "../bridge/dom.ts";
-import type { Control } from "../replay/contract.ts";
-import { clamp } from "../replay/timeline/zoom.ts";
+import type { Control } from "./contract.ts";
 import { settingText } from "./requests.ts";
 
 // A longer unit does not fit beside the box.
@@ -34,7 +33,7 @@ export class Parameter {
     private readonly onEdit: (path: string, text: string) => void,
   ) {
     this.value = control.value;
-    this.lastLimit = control.value ?? clamp(1, control.min, control.max);
+    this.lastLimit = control.value ?? Math.min(Math.max(1, control.min), control.max);
     const name = accessibleName(control);
     for (const input of [this.slider, this.box]) input.setAttribute("aria-label", name);
     const lifted = `Unlimited ${control.label}${standsAlone(control) ? "" : ` at ${control.group}`}`;

@@ -1,4 +1,4 @@
-"""A control for each value in a model. `Control` in replay/contract.ts is the same type."""
+"""A control for each value in a model. `Control` in contract.ts is the same type."""
 
 import math
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,7 @@
 // Turns edits into requests, one in flight at a time: a dragged slider makes far more edits
 // than Python can run, and only the latest matters.
 
-import type { Control } from "../replay/contract.ts";
+import type { Control } from "./contract.ts";
 
 /** The text of the setting that gives a control this value. */
 export function settingText(control: Control, value: number | null): string {

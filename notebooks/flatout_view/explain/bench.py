@@ -12,14 +12,13 @@ from flatout import InputError, Log, Model
 from flatout.engines import core_plan
 from flatout.engines.running import PUBLISHED
 from flatout.engines.runtime import check_size, ordered_log
-from flatout.experiments.runs.replicator import DEFAULT_RUNS
 from flatout.log.events import RECORD
 from flatout.log.header import Header
 from flatout.log.reading import parse_log
 from flatout.log.writing import gzipped, log_chunks
 from flatout_view.bridge import IN_BROWSER, Reply
+from flatout_view.bridge.part import Part
 from flatout_view.bridge.runner import Steps
-from flatout_view.replay.player import Player
 from flatout_view.replay.runs import Ensemble
 
 MAX_EVENTS = 250_000
@@ -62,14 +61,14 @@ def result_of(log: Log, seconds: float) -> Reply:
     return Reply(figures, b"".join(gzipped(log_chunks(log))))
 
 
-def answer(player: Player, request: Data) -> Reply | Steps:
+def answer(view: Part, request: Data) -> Reply | Steps:
     match request["to"]:
         case "describe":
-            return _describe(player)
+            return _describe(view)
         case "publish":
             return _publish()
         case "replay":
-            player.open_log(request["title"], parse_log(request["content"]))
+            view.open_log(request["title"], parse_log(request["content"]))
             return Reply(go_to="replay")
     # These name their run, because the one on screen may have changed since they were sent.
     model, seed = flatout.load(request["run"]["model"]), request["run"]["seed"]
@@ -81,11 +80,11 @@ def answer(player: Player, request: Data) -> Reply | Steps:
         case "read":
             return _read(model, seed, request)
         case _:
-            return _measure(player, model, request["first_seed"])
+            return _measure(model, request["first_seed"])
 
 
-def _describe(player: Player) -> Reply:
-    scenario = player.scenario
+def _describe(view: Part) -> Reply:
+    scenario = view.scenario
     model, seed = scenario.model, scenario.run_seed
     try:
         check_size(model, MAX_EVENTS)
@@ -121,16 +120,14 @@ def _publish() -> Reply:
     return Reply(result.data | {"hash": of_the_text, "expected": ARTICLE_HASH}, result.content)
 
 
-def _measure(player: Player, model: Model, first_seed: int) -> Steps:
+def _measure(model: Model, first_seed: int) -> Steps:
     """The paper limit, and the band of the replications that the page's charts use."""
-    found = player.replications
-    if not found or (found.model, found.seed, found.runs) != (model, first_seed, DEFAULT_RUNS):
-        ensemble = Ensemble(model, first_seed)
-        while ensemble.done < ensemble.total:
-            ensemble.advance()
-            yield None
-        if (found := ensemble.found) is None:
-            raise InputError(ensemble.problem)
+    ensemble = Ensemble(model, first_seed)
+    while ensemble.done < ensemble.total:
+        ensemble.advance()
+        yield None
+    if (found := ensemble.found) is None:
+        raise InputError(ensemble.problem)
     yardstick = {
         "band": np.quantile(found.values["deploys_per_day"], [0.05, 0.95]).tolist(),
         "runs": found.runs,

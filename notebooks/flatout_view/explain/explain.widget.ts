@@ -75,19 +75,23 @@ function explainerOf(bridge: Bridge<Traits>): Omit<Explainer, "onClose"> {
   };
 }
 
-export default widget<Traits>([styles], (bridge) => {
-  const shared = explainerOf(bridge);
-  const choose = (chosen?: Drawer) => {
-    for (const each of drawers) each.setOpen(each === chosen && Boolean(each.element.hidden));
-  };
-  const drawers = bridge
-    .get("panels")
-    .map(([name, label]) => new Drawer(name, label, shared, choose));
-  const toggles = html("div", { class: "buttons" }, ...drawers.map(({ toggle }) => toggle));
-  const frame = section("Under the hood", [toggles], ...drawers.map(({ element }) => element));
-  bridge.signal.addEventListener("abort", () => choose());
-  namePart("explain", frame, bridge.signal, () => {
-    if (drawers.every(({ element }) => element.hidden)) choose(drawers[0]);
-  });
-  return frame;
-});
+export default widget<Traits>(
+  [styles],
+  (bridge) => {
+    const shared = explainerOf(bridge);
+    const choose = (chosen?: Drawer) => {
+      for (const each of drawers) each.setOpen(each === chosen && Boolean(each.element.hidden));
+    };
+    const drawers = bridge
+      .get("panels")
+      .map(([name, label]) => new Drawer(name, label, shared, choose));
+    const toggles = html("div", { class: "buttons" }, ...drawers.map(({ toggle }) => toggle));
+    const frame = section("Under the hood", [toggles], ...drawers.map(({ element }) => element));
+    bridge.signal.addEventListener("abort", () => choose());
+    namePart("explain", frame, bridge.signal, () => {
+      if (drawers.every(({ element }) => element.hidden)) choose(drawers[0]);
+    });
+    return frame;
+  },
+  "explain",
+);

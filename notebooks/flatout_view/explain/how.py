@@ -14,7 +14,7 @@ from flatout.engines.simpy_runtime import SimPyRuntime
 from flatout.log.diff import first_difference
 from flatout.spec import network
 from flatout_view.bridge import Reply
-from flatout_view.replay.player import Player
+from flatout_view.bridge.part import Part
 
 Leak = Callable[[Any, Any], None]
 """Takes the ci and review stations of one run. The page shows its source."""
@@ -46,13 +46,13 @@ class _LeakyRuntime(SimPyRuntime):
         return self.log()
 
 
-def answer(player: Player, request: dict[str, Any]) -> Reply:
-    return _run_twice(LEAKS[request["leak"]]) if "leak" in request else _on_screen(player)
+def answer(view: Part, request: dict[str, Any]) -> Reply:
+    return _run_twice(LEAKS[request["leak"]]) if "leak" in request else _on_screen(view)
 
 
-def _on_screen(player: Player) -> Reply:
-    log = player.shown.log
-    model = log.header.model or player.scenario.model
+def _on_screen(view: Part) -> Reply:
+    log = view.shown_log
+    model = log.header.model or view.scenario.model
     run = {"engine": log.header.engine, "events": len(log), "hash": log.hash}
     drawn = {"model": model.to_data(), "network": network_of(model)}
     return Reply({**drawn, "horizon_us": int(log.header.horizon_us), **run})

@@ -8,15 +8,15 @@ from flatout.engines.runtime import DEFAULT_SEED
 from flatout.spec.examples import DEFAULT
 from flatout_view.bridge import Reply
 from flatout_view.bridge.build_files import site_paths
+from flatout_view.bridge.part import Part
 from flatout_view.explain.six_hours import FILM, first_six_hours
-from flatout_view.replay.player import Player
 from flatout_view.replay.scene import pack_scene
 
 
-def answer(player: Player, request: dict[str, Any]) -> Reply:
+def answer(view: Part, request: dict[str, Any]) -> Reply:
     """Of the scenario on screen, or else of the default run, which is what a build films."""
     if request["on_screen"]:
-        scenario = player.scenario
+        scenario = view.scenario
         model, seed = scenario.model, scenario.run_seed
     else:
         model, seed = flatout.load(DEFAULT), DEFAULT_SEED

@@ -8,7 +8,7 @@ To add a panel called `bench`:
 
 Any other file in static/on-demand/ is shipped too, and `explainer.asset(name)` gives its URL. A
 file made when the site is built is added in flatout_site/on_demand.py. `explainer.ask("bench",
-request)` imports `flatout_view.explain.bench`, and calls its `answer(player, request)`.
+request)` imports `flatout_view.explain.bench`, and calls its `answer(view, request)`.
 """
 
 import importlib
@@ -18,8 +18,8 @@ from flatout import InputError
 from flatout.errors import quoted
 from flatout_view.bridge import Reply
 from flatout_view.bridge.build_files import bundle, on_demand_files, site_paths
-from flatout_view.bridge.widget import Bridge, trait
-from flatout_view.replay.player import Player
+from flatout_view.bridge.part import OpenLog, Part
+from flatout_view.bridge.widget import trait
 
 PANELS = {
     "how": "How it works",
@@ -28,7 +28,7 @@ PANELS = {
 }
 
 
-class Explainer(Bridge):
+class Explainer(Part):
     _esm = bundle("explain")
 
     panels = trait([list(each) for each in PANELS.items()])
@@ -36,16 +36,16 @@ class Explainer(Bridge):
     runs_seen = trait(0)
     """Goes up with each run on screen, once a panel has asked anything."""
 
-    def __init__(self, player: Player) -> None:
+    def __init__(self, open_log: OpenLog) -> None:
         super().__init__(paths=site_paths())
-        self._player = player
+        self.open_log = open_log
         self._is_used = False
-        player.on_change(lambda: self.set_trait("runs_seen", self.runs_seen + self._is_used))
+        self.on_show(lambda: self.set_trait("runs_seen", self.runs_seen + self._is_used))
 
     def do_ask(self, module: str, request: dict[str, Any], **content: bytes) -> object:
         self._is_used = True
         panel = importlib.import_module(f"{__package__}.{module}")
-        return panel.answer(self._player, request | content)
+        return panel.answer(self, request | content)
 
     def do_asset(self, name: str) -> Reply:
         """Under `marimo run`, where no site holds the file."""

@@ -15,13 +15,12 @@ from flatout.log.calendar import Calendar
 from flatout.spec.durations import DAY, WEEK, Duration
 from flatout.tables import csv_bytes
 from flatout_view.bridge import Reply
+from flatout_view.bridge.part import Part
 from flatout_view.bridge.runner import PAINT, Steps
-from flatout_view.bridge.widget import Bridge
 from flatout_view.forecast import forecast_css
 from flatout_view.forecast.before_after import split_html, weeks_html
 from flatout_view.forecast.fan import forecast_html
 from flatout_view.forecast.open_now import open_html, open_rows
-from flatout_view.replay.player import Player
 from flatout_view.report import answers_css
 
 _HEAD_START_SECONDS = 0.3
@@ -46,23 +45,22 @@ class Form:
 
 
 class Asking:
-    def __init__(self, view: Bridge, player: Player) -> None:
-        self._view, self._player = view, player
+    def __init__(self, view: Part) -> None:
+        self._view = view
         self._form, self._order = Form(), ("", True)
         self._asked_of: object = None
         self._log: Log | None = None
         self._found: Forecast | None = None
         view.styles = answers_css() + forecast_css()
-        player.on_change(self._follow)
-        # A new log moves the playhead too, and is followed once it has come to rest.
-        player.observe(lambda _: player.shown.log is self._log and self._follow(), "time_us")
+        view.on_show(self._follow)
 
     def do_ask(self, form: dict[str, str]) -> None:
         self._form = Form(**form)
         self._follow(_HEAD_START_SECONDS)
 
     def do_seek(self, t_us: int) -> None:
-        self._player.time_us = t_us
+        self._view.seek(t_us)
+        self._follow()
 
     def do_sort(self, key: str) -> None:
         self._order = key, self._order == (key, False)
@@ -80,24 +78,24 @@ class Asking:
     @property
     def _runs_the_model(self) -> bool:
         is_asked = (self._form.question, self._form.source) == ("when", "model")
-        return is_asked and self._player.shown.opened is None
+        return is_asked and not self._view.source.is_opened
 
     @property
     def _lived(self) -> Log | None:
         """The log that tells what became of the open tickets."""
-        return None if self._runs_the_model else self._player.shown.log
+        return None if self._runs_the_model else self._view.shown_log
 
     def _follow(self, head_start_seconds: float = 0) -> None:
-        view, player, form = self._view, self._player, self._form
-        log = player.shown.log
+        view, form = self._view, self._form
+        log = view.shown_log
         if form.question == "when" and log is not self._log:
             self._log = log
             # A log opens at its middle, but whoever has a deadline asks from its end.
-            if log is player.shown.opened and player.time_us == view.opening_time_us:
-                player.time_us = log.header.horizon_us
+            if view.source.is_opened and view.time_us == view.opening_time_us:
+                view.seek(log.header.horizon_us)
         follows_playhead = form.question == "when" and not self._runs_the_model
-        now_us = min(int(player.time_us), log.header.horizon_us) if follows_playhead else 0
-        asked_of = (form, form.question and (log.header, log.hash), now_us)
+        now_us = min(int(view.time_us), log.header.horizon_us) if follows_playhead else 0
+        asked_of = (form, form.question and (log.header, log.hash, view.source), now_us)
         if asked_of == self._asked_of:
             return
         self._asked_of, self._found = asked_of, None
@@ -121,7 +119,7 @@ class Asking:
         split_us = min((at for at in changes if DAY <= at < end_us), default=end_us // 2)
         split_day = calendar.moment(split_us)
         return {
-            "is_opened": self._player.shown.opened is not None,
+            "is_opened": self._view.source.is_opened,
             "about": self._about(),
             "first_date": calendar.origin and calendar.origin.date().isoformat(),
             "end_us": end_us,
@@ -137,12 +135,12 @@ class Asking:
 
     def _about(self) -> str:
         """The replay is out of sight, and a reader who has brought files may expect those."""
-        shown = self._player.shown
-        if shown.opened is not None:
-            return f"Of “{shown.title}”."
-        name = shown.scenario.model.name
+        view = self._view
+        if view.source.is_opened:
+            return f"Of “{view.source.title}”."
+        name = view.scenario.model.name
         model = f"the model “{name}”" if name else "the model on screen"
-        return f"Of {model}. For your own team, press “Forecast from it” in “Your history”."
+        return f"Of {model}. For your own team, bring its history to “Your team”."
 
     def _answering(self, log: Log, form: Form, now_us: int) -> Steps:
         view = self._view
@@ -166,7 +164,9 @@ class Asking:
         if not self._runs_the_model:
             now = None if now_us == log.header.horizon_us else str(Duration(now_us))
             return forecast_history(log, now, asked["by"], asked["tickets"], asked["share"])
-        scenario = self._player.scenario
+        if not self._view.source.is_model:
+            raise InputError(self._view.source.no_model)
+        scenario = self._view.scenario
         simulator = Simulator(seed=scenario.seed, max_events=limits.EVENTS_IN_PAGE)
         work = forecasting(simulator, scenario.model, **asked)
         while True:

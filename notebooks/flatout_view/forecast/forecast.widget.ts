@@ -229,4 +229,4 @@ class Forecasts {
   }
 }
 
-export default widget<Traits>([styles], (bridge) => new Forecasts(bridge).element);
+export default widget<Traits>([styles], (bridge) => new Forecasts(bridge).element, "forecast");

@@ -1,13 +1,17 @@
 """The section as a widget. `Traits` in contract.ts is the same type."""
 
+from collections.abc import Callable
 from functools import cached_property
 
+from flatout import Log
+from flatout.scenario import Scenario
+from flatout_view.bridge import Source
 from flatout_view.bridge.build_files import bundle
-from flatout_view.bridge.widget import Bridge, trait
-from flatout_view.replay.player import Player
+from flatout_view.bridge.part import Part
+from flatout_view.bridge.widget import trait
 
 
-class Forecasts(Bridge):
+class Forecasts(Part):
     _esm = bundle("forecast")
 
     subject = trait(None)
@@ -15,19 +19,28 @@ class Forecasts(Bridge):
     open_now = trait("")
     timeline = trait("")
 
-    def __init__(self, player: Player) -> None:
+    def __init__(self, seek: Callable[[float], None]) -> None:
         super().__init__()
-        self._player, self._log = player, player.shown.log
-        self.opening_time_us = player.time_us
+        self._seek = seek
+        self.time_us = 0.0
+        self.opening_time_us = 0.0
         """Where the playhead stood when the log on screen came, and so if the reader moved it."""
-        player.on_change(self._note_log)
 
     @cached_property
     def actions(self) -> object:
         from flatout_view.forecast.asking import Asking
 
-        return Asking(self, self._player)
+        return Asking(self)
 
-    def _note_log(self) -> None:
-        if self._log is not self._player.shown.log:
-            self._log, self.opening_time_us = self._player.shown.log, self._player.time_us
+    def show(
+        self, scenario: Scenario, log: Log, source: Source = Part.source, time_us: float = 0
+    ) -> None:
+        self.time_us = time_us
+        if log is not getattr(self, "shown_log", None):
+            self.opening_time_us = time_us
+        super().show(scenario, log, source)
+
+    def seek(self, time_us: float) -> None:
+        """The cell that shows this part may be the caller, and marimo would not run it again."""
+        self.time_us = time_us
+        self._seek(time_us)

@@ -13,7 +13,7 @@ from flatout.log.writing import log_chunks
 from flatout.scenario import Scenario
 from flatout.tables import csv_bytes
 from flatout_view.bridge import Reply, on_demand
-from flatout_view.bridge.widget import Bridge
+from flatout_view.bridge.part import Load, OpenLog, Part
 from flatout_view.history import sample
 from flatout_view.history.fitting import consent_html, use_html
 from flatout_view.history.import_summary import reading_html, replay_html, skipped_rows
@@ -21,7 +21,6 @@ from flatout_view.history.intake import Intake
 from flatout_view.history.modelling import Modelling
 from flatout_view.history.reading import Fields, Reading
 from flatout_view.history.welcome import welcome_html
-from flatout_view.replay.player import Player
 from flatout_view.report import answers_css
 
 Fetching = Coroutine[Any, Any, None]
@@ -29,15 +28,17 @@ Fetching = Coroutine[Any, Any, None]
 
 
 class Actions:
-    def __init__(self, view: Bridge, player: Player) -> None:
-        self._view, self._player = view, player
+    def __init__(
+        self, view: Part, load: Load, open_log: OpenLog, close_log: Callable[[], None]
+    ) -> None:
+        self._view, self._load, self._open_log, self._close_log = view, load, open_log, close_log
         self._intake = Intake()
         self._modelling: Modelling | None = None
         self._replayed: Log | None = None
         own = files(__package__).joinpath("history.inline.css").read_text(encoding="utf-8")
         view.styles = answers_css() + own
         self._draw(welcome=welcome_html())
-        player.on_change(self._draw_replay)
+        view.on_show(self._draw_replay)
 
     def do_act(
         self, name: str, forms: dict[str, Fields], changed: str = "", zone: str = "UTC"
@@ -98,10 +99,10 @@ class Actions:
             self._draw(**steps)
             return
         # A replay follows a change in how its files are read. Other files are checked first.
+        self._clear(**steps)
         if before and before.files != reading.files:
             self._leave()
-        self._clear(**steps)
-        if self._is_replayed:
+        elif self._is_replayed:
             self._replay(found.log, reading.title)
         self._draw_replay()
         earlier, self._modelling = self._modelling, Modelling(found.log, self._draw)
@@ -151,27 +152,27 @@ class Actions:
             case "decline":
                 self._draw(use=use_html())
             case "use" if fit:
-                self._player.load(Scenario(edited=fit.text))
+                self._load(Scenario(edited=fit.text))
                 self._draw(use=use_html())
                 return Reply(go_to="replay")
         return None
 
     @property
     def _is_replayed(self) -> bool:
-        return self._player.shown.log is self._replayed
+        return self._view.shown_log is self._replayed
 
     def _replay(self, log: Log, title: str) -> None:
-        if self._player.shown.log is not log:
+        if self._view.shown_log is not log:
             self._replayed = log
-            self._player.open_log(title, log)
+            self._open_log(title, log)
 
     def _leave(self) -> None:
         if self._is_replayed:
-            self._player.close_log()
+            self._close_log()
 
     def _draw_replay(self) -> None:
         if found := self._found:
-            self._draw(replay=replay_html(found, _is_same(self._player.shown.log, found.log)))
+            self._draw(replay=replay_html(found, _is_same(self._view.shown_log, found.log)))
 
 
 def _is_same(one: Log, other: Log) -> bool:

@@ -2,7 +2,7 @@
 
 import { type Bridge, type Status, widget } from "../bridge/bridge.ts";
 import { button, html, section, setText } from "../bridge/dom.ts";
-import { namePart } from "../bridge/navigation.ts";
+import { goTo, namePart } from "../bridge/navigation.ts";
 import { Body } from "./body.ts";
 import type { Action, Part, Traits } from "./contract.ts";
 import styles from "./section.css";
@@ -19,7 +19,9 @@ class YourHistory {
       this.picker.click();
     },
   );
-  private readonly toggle = button({}, () => this.setOpen(Boolean(this.body.element.hidden)));
+  private readonly toggle = button({ class: "toggle" }, () =>
+    this.setOpen(Boolean(this.body.element.hidden)),
+  );
   private readonly picker = html("input", {
     type: "file",
     multiple: "",
@@ -91,6 +93,7 @@ class YourHistory {
   private async upload(files: File[], adding = false): Promise<void> {
     if (files.length === 0 || this.uploading) return;
     this.uploading = true;
+    goTo("history");
     await this.setOpen(true);
     await this.attempt("welcome", async () => {
       await this.bridge.upload(files, this.bridge.get("most_bytes"), TOO_LARGE);
@@ -100,4 +103,4 @@ class YourHistory {
   }
 }
 
-export default widget<Traits>([styles], (bridge) => new YourHistory(bridge).element);
+export default widget<Traits>([styles], (bridge) => new YourHistory(bridge).element, "history");

@@ -51,7 +51,7 @@ def replay_html(found: Import, is_shown: bool) -> str:
     stations = ", ".join(found.log.header.stations)
     return (
         heading(3, "Replay it")
-        + paragraph(f"On the floor and charts above, with these stations: {stations}.")
+        + paragraph(f"On the floor and charts below, with these stations: {stations}.")
         + actions(*buttons)
     )
 

@@ -45,7 +45,7 @@ def welcome_html(held: Reading | None = None) -> str:
         + command(GH_RUN_LIST, "the command for workflow runs")
     )
     formats = paragraph("These are recognised by their content:", "text") + bullets(_FORMATS)
-    formats += paragraph("A log that Flatout saved opens under “The log”, further down.")
+    formats += paragraph("A log that Flatout saved opens under “The log”, in Simulate.")
     return (
         f'{heading(1, "Bring an export")}<div class="h-drop">{said}{paragraph(size)}{buttons}</div>'
         f"<details{'' if held else ' open'}><summary>How to get one</summary>"

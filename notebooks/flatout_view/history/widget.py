@@ -1,25 +1,26 @@
 """The section as a widget. `Traits` in contract.ts is the same type."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 from flatout import limits
 from flatout_view.bridge.build_files import bundle
-from flatout_view.bridge.widget import Bridge, trait
-from flatout_view.replay.player import Player
+from flatout_view.bridge.part import Load, OpenLog, Part
+from flatout_view.bridge.widget import trait
 
 
-class YourHistory(Bridge):
+class YourHistory(Part):
     _esm = bundle("history")
 
     most_bytes = trait(limits.IMPORT_BYTES_IN_PAGE)
     parts = trait({})
 
-    def __init__(self, player: Player) -> None:
+    def __init__(self, load: Load, open_log: OpenLog, close_log: Callable[[], None]) -> None:
         super().__init__()
-        self._player = player
+        self._requests = load, open_log, close_log
 
     @cached_property
     def actions(self) -> object:
         from flatout_view.history.actions import Actions
 
-        return Actions(self, self._player)
+        return Actions(self, *self._requests)

@@ -2,7 +2,7 @@
 // change, and is kept when another model replaces it.
 
 import { type Bridge, widget } from "../bridge/bridge.ts";
-import { button, html, section, setText } from "../bridge/dom.ts";
+import { button, html, setText } from "../bridge/dom.ts";
 import { namePart } from "../bridge/navigation.ts";
 import styles from "./model-text.css";
 
@@ -22,22 +22,18 @@ class Editor {
     "aria-label": "Model YAML",
     "aria-describedby": "problem",
     spellcheck: "false",
-    wrap: "off",
   });
   private readonly numbers = html("pre", { "aria-hidden": "true" });
   private readonly problem = html("p", { id: "problem", class: "problem", role: "alert" });
   private readonly note = html("p", { class: "note" });
   private readonly restore = button({ hidden: "" }, () => this.restoreDraft(), "Restore my draft");
-  readonly element = section(
-    "The model",
-    [html("p", {}, "Edit it, and the run above follows."), this.restore],
-    html(
-      "div",
-      { class: "inside" },
-      html("div", { class: "sheet" }, this.numbers, this.area),
-      this.problem,
-      this.note,
-    ),
+  readonly element = html(
+    "section",
+    { class: "model", "aria-labelledby": "heading" },
+    html("header", {}, html("h2", { id: "heading" }, "The model, as text"), this.restore),
+    html("div", { class: "sheet" }, this.numbers, this.area),
+    this.problem,
+    this.note,
   );
   /** The query of the scenario that the text is in step with. */
   private since = "";
@@ -53,7 +49,7 @@ class Editor {
     });
     this.area.addEventListener("blur", () => this.pause !== undefined && this.send());
     bridge.watch({ offer: (offer) => this.take(offer) });
-    namePart("model", this.element, bridge.signal);
+    for (const part of ["model", "describe"]) namePart(part, this.element, bridge.signal);
   }
 
   private take({ text, query, note }: Traits["offer"]): void {
@@ -104,10 +100,9 @@ class Editor {
   }
 
   private number(): void {
-    const rows = this.area.value.split("\n").length;
-    this.area.rows = rows;
-    this.numbers.textContent = Array.from({ length: rows }, (_, line) => line + 1).join("\n");
+    const lines = this.area.value.split("\n");
+    this.numbers.replaceChildren(...lines.map((line) => html("div", {}, line)));
   }
 }
 
-export default widget<Traits>([styles], (bridge) => new Editor(bridge).element);
+export default widget<Traits>([styles], (bridge) => new Editor(bridge).element, "model");

@@ -8,28 +8,27 @@ from flatout import InputError
 from flatout.scenario import Scenario
 from flatout.spec.yaml_edit import with_changes
 from flatout_view.bridge.build_files import bundle
-from flatout_view.bridge.widget import Bridge, trait
-from flatout_view.replay.player import Player
+from flatout_view.bridge.part import Load, Part
+from flatout_view.bridge.widget import trait
 
 
-class ModelText(Bridge):
+class ModelText(Part):
     _esm = bundle("model-text")
 
-    offer = trait({})
+    offer = trait({"text": "", "query": "", "note": ""})
     """The scenario's text, its query, and a note of the settings that the text lacks."""
 
-    def __init__(self, player: Player) -> None:
+    def __init__(self, load: Load) -> None:
         super().__init__()
-        self._player = player
-        self._follow()
-        player.on_change(self._follow)
+        self._load = load
+        self.on_show(self._follow)
 
     def do_type(self, text: str, since: str) -> dict[str, str]:
         """Runs a draft of the scenario `since`, once it has what the controls changed after that.
 
         Gives the draft as it then is, the scenario that it is in step with, and its error.
         """
-        now = self._player.scenario
+        now = self.scenario
         if since and since != now.query:
             then = Scenario.from_link(since)
             if (then.example, then.edited) == (now.example, now.edited):
@@ -37,15 +36,15 @@ class ModelText(Bridge):
                 if (merged := with_changes(text, before, after)) is not None:
                     text, since = merged, now.query
         try:
-            self._player.load(now.with_text(text), step="text")
+            self._load(typed := now.with_text(text), step="text")
         except InputError as error:
             mend = " Remove the fork above the timeline." if "the fork at" in str(error) else ""
             problem = f"{error}. The last good run is still shown.{mend}"
             return {"text": text, "since": since or now.query, "problem": problem}
-        return {"text": text, "since": self._player.scenario.query, "problem": ""}
+        return {"text": text, "since": typed.query, "problem": ""}
 
     def _follow(self) -> None:
-        scenario = self._player.scenario
+        scenario = self.scenario
         apart = ", ".join(f"{path} = {value}" for path, value in scenario.unwritten.items())
         note = apart and f"The run also has, apart from this text: {apart}."
         self.offer = {"text": scenario.text, "query": scenario.query, "note": note}

@@ -4,7 +4,7 @@ import time
 from collections.abc import Generator, Mapping
 from typing import Any, Literal
 
-from flatout import InputError, Model, limits
+from flatout import InputError, Model, limits, run
 from flatout.errors import quoted, suggestion
 from flatout.experiments.answers import Answer
 from flatout.experiments.levers.overrides import held, overridden, warnings_of
@@ -12,20 +12,14 @@ from flatout.experiments.registry import STUDIES, Study
 from flatout.experiments.runs.trials import Simulator
 from flatout.scenario import Question, Scenario, pairs_of, read_question
 from flatout_view.bridge import Reply
-from flatout_view.bridge.runner import PAINT, Steps
-from flatout_view.bridge.widget import Bridge
+from flatout_view.bridge.part import Load, Part
+from flatout_view.bridge.runner import PAINT, Steps, is_scenario_changing
 from flatout_view.questions.form import Form
 from flatout_view.questions.suggestions import carried_over
-from flatout_view.replay.player import Player
 from flatout_view.replay.scene import pack_scene
-from flatout_view.replay.shown import run_of
 from flatout_view.report import answer_html, answers_css, file_content
 from flatout_view.report.markup import actions, load_button, paragraph
 
-_OPENED_LOG = (
-    "A saved log or a history is shown, so there is no model to ask this of. Press “Back to the "
-    "model” at the top, or fit one to the history and press “Use this model”."
-)
 # A reader who has just asked is waiting for the answer, not moving a slider.
 _HEAD_START_SECONDS = 0.3
 _DRAFT_EVERY_SECONDS = 0.6
@@ -36,10 +30,10 @@ _Answering = Generator[float | Literal["paint"], None, Answer]
 
 
 class Asking:
-    def __init__(self, view: Bridge, player: Player) -> None:
-        self._view, self._player = view, player
+    def __init__(self, view: Part, load: Load) -> None:
+        self._view, self._load = view, load
         self._question = Question("")
-        self._asked_of = player.scenario
+        self._asked_of = view.scenario
         """The scenario for which the question's suggestions were written out."""
         self._form: Form | None = None
         self._answers: dict[str, tuple[object, Answer]] = {}
@@ -49,7 +43,7 @@ class Asking:
         """Each scenario that a click led to, with the settings that it gave."""
         self._paired: Mapping[str, str] | None = None
         view.styles, view.linked = answers_css(), ""
-        player.on_change(self._follow)
+        view.on_show(self._follow)
 
     def do_ask(self, query: str) -> None:
         question = read_question(pairs_of(query))
@@ -60,9 +54,9 @@ class Asking:
         self._start(_HEAD_START_SECONDS)
 
     def do_load(self, settings: Mapping[str, str]) -> None:
-        scenario = self._player.scenario.with_settings(settings)
-        if self._subject and scenario != self._player.scenario:
-            self._player.load(scenario)
+        scenario = self._view.scenario.with_settings(settings)
+        if self._subject and scenario != self._view.scenario:
+            self._load(scenario)
             told = ", ".join(f"{path}={value}" for path, value in settings.items())
             self._loads.append((scenario, told))
             self._tell_of_load()
@@ -72,7 +66,7 @@ class Asking:
         result: Any = self._answers[self._question.ask][1]
         chosen = getattr(result, "comparison", result).options[option]
         self._pair(chosen.settings)
-        self._view.pair_title, self._view.pair_start_us = chosen.name, self._player.time_us
+        self._view.pair_title = chosen.name
 
     def do_close_pair(self) -> None:
         self._paired = None
@@ -80,15 +74,14 @@ class Asking:
 
     def do_download(self, suffix: str, page: str) -> Steps:
         """Waits for the answer to what was typed just before the press."""
-        self._follow()
-        while self._view.is_working or self._started_from != self._subject:
+        while self._view.is_working or is_scenario_changing():
             yield PAINT
         view, form, subject = self._view, self._form, self._subject
         if view.status["problem"] or not (form and subject):
             raise InputError(view.status["problem"] or "there is no answer to download")
         name = form.study.name
-        link = self._player.scenario.link(page, Question(name, tuple(form.pairs)).query)
-        warnings = warnings_of(subject[0], self._player.scenario.settings)
+        link = self._view.scenario.link(page, Question(name, tuple(form.pairs)).query)
+        warnings = warnings_of(subject[0], self._view.scenario.settings)
         answers = [self._answers[name][1]]
         for other in form.study.reported_with if suffix == "html" else ():
             answers += [(yield from self._for_report(STUDIES[other], form, subject))]
@@ -106,8 +99,8 @@ class Asking:
     @property
     def _subject(self) -> _Subject | None:
         """Replaying another of the scenario's runs changes no answer."""
-        shown = self._player.shown
-        return (shown.scenario.model, shown.scenario.seed) if shown.opened is None else None
+        view = self._view
+        return (view.scenario.model, view.scenario.seed) if view.source.is_model else None
 
     def _follow(self) -> None:
         with self._view.hold_sync():
@@ -121,19 +114,23 @@ class Asking:
                     self.do_close_pair()
 
     def _tell_of_load(self) -> None:
-        told = [told for scenario, told in self._loads if scenario == self._player.scenario]
+        told = [told for scenario, told in self._loads if scenario == self._view.scenario]
         self._view.loaded = f"The replay now has {told[-1]}." if told and self._subject else ""
 
     def _pair(self, settings: Mapping[str, str]) -> None:
         if self._subject is None:
-            raise InputError(_OPENED_LOG)
-        option = run_of(self._player.scenario.with_settings(settings))
-        self._view.baseline, self._view.option = self._player.scene, pack_scene(option)
+            raise InputError(self._view.source.no_model)
+        scenario = self._view.scenario.with_settings(settings)
+        option = run(scenario.model, seed=scenario.run_seed, max_events=limits.EVENTS_IN_PAGE)
+        self._view.baseline, self._view.option = (
+            pack_scene(self._view.shown_log),
+            pack_scene(option),
+        )
         self._paired = settings
 
     def _start(self, head_start_seconds: float = 0) -> None:
         view, name, subject = self._view, self._question.ask, self._subject
-        self._started_from, scenario = subject, self._player.scenario
+        self._started_from, scenario = subject, self._view.scenario
         self._question = carried_over(self._question, self._asked_of, scenario)
         self._asked_of = scenario
         tabs = [tab["value"] for tab in view.tabs]
@@ -142,7 +139,7 @@ class Asking:
             self._show_form(None)
             unknown = name and f"ask: unknown question {quoted(name)}; {suggestion(name, tabs)}"
             view.answer = ""
-            view.stop(problem=_OPENED_LOG if name in tabs else unknown)
+            view.stop(problem=view.source.no_model if name in tabs else unknown)
             return
         self._show_form(form := Form.of(STUDIES[name], scenario, self._question))
         view.stale = True
@@ -167,8 +164,8 @@ class Asking:
         simulator.earlier = last
         work, next_draft = study.work(simulator, model, request), 0.0
         while True:
-            while self._started_from != self._subject:
-                yield PAINT  # the rerun has the page to itself, and `_follow` comes after
+            while is_scenario_changing():
+                yield PAINT
             try:
                 next(work)
             except StopIteration as end:
@@ -185,7 +182,7 @@ class Asking:
 
     def _draw(self, answer: Answer) -> None:
         with self._view.hold_sync():
-            markup = _overrides_html(self._player.scenario) + answer_html(answer, interactive=True)
+            markup = _overrides_html(self._view.scenario) + answer_html(answer, interactive=True)
             self._view.answer, self._view.stale = markup, False
 
     def _show_form(self, form: Form | None) -> None:

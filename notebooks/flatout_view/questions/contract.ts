@@ -47,5 +47,4 @@ export interface Traits {
   baseline: DataView;
   option: DataView;
   pair_title: string;
-  pair_start_us: number;
 }

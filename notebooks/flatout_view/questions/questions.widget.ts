@@ -4,6 +4,7 @@ import { setAddress, withQuestion } from "../bridge/address.ts";
 import { type Bridge, themed, widget } from "../bridge/bridge.ts";
 import { html } from "../bridge/dom.ts";
 import { namePart, showLinked } from "../bridge/navigation.ts";
+import { page } from "../bridge/page.ts";
 import floor from "../replay/floor/floor.css";
 import { Scene } from "../replay/scene.ts";
 import timeline from "../replay/timeline/timeline.css";
@@ -34,56 +35,60 @@ function sideBySide(bridge: Bridge<Traits>): { host: HTMLElement; arrive(): void
   return {
     host,
     arrive() {
-      pair?.playhead.seek(bridge.get("pair_start_us"));
+      pair?.playhead.seek(page.playhead_us?.() ?? 0);
       pair?.element.scrollIntoView({ block: "nearest" });
       pair?.element.focus({ preventScroll: true });
     },
   };
 }
 
-export default widget<Traits>([styles], (bridge) => {
-  const pair = sideBySide(bridge);
-  let unanswered = 0;
-  const keepInAddress = () => {
-    setAddress(withQuestion(location.href, panel.isOpen ? bridge.get("form").query : ""));
-  };
-  const drawForm = () => {
-    panel.showForm(bridge.get("form"));
-    keepInAddress();
-  };
-  const draw = () => {
-    panel.answer.show(bridge.get("answer"));
-    panel.showStatus(bridge.get("status"), bridge.get("stale"), bridge.get("loaded"));
-    panel.showTimeLeft(bridge.get("time_left"), bridge.get("status").progress !== null);
-  };
-  const tell = (error: Error) => panel.showProblem(error.message);
-  async function ask(query: string): Promise<void> {
-    unanswered++;
-    const failure = await bridge.call("ask", { query }).then(
-      () => null,
-      (error: Error) => error,
-    );
-    if (--unanswered > 0) return;
-    drawForm();
-    draw();
-    if (failure) tell(failure);
-  }
-  const panel = new Panel(bridge.get("tabs"), ask, ([name, details]) => {
-    bridge.call(name, details).then(() => name === "pair" && pair.arrive(), tell);
-  });
+export default widget<Traits>(
+  [styles],
+  (bridge) => {
+    const pair = sideBySide(bridge);
+    let unanswered = 0;
+    const keepInAddress = () => {
+      setAddress(withQuestion(location.href, panel.isOpen ? bridge.get("form").query : ""));
+    };
+    const drawForm = () => {
+      panel.showForm(bridge.get("form"));
+      keepInAddress();
+    };
+    const draw = () => {
+      panel.answer.show(bridge.get("answer"));
+      panel.showStatus(bridge.get("status"), bridge.get("stale"), bridge.get("loaded"));
+      panel.showTimeLeft(bridge.get("time_left"), bridge.get("status").progress !== null);
+    };
+    const tell = (error: Error) => panel.showProblem(error.message);
+    async function ask(query: string): Promise<void> {
+      unanswered++;
+      const failure = await bridge.call("ask", { query }).then(
+        () => null,
+        (error: Error) => error,
+      );
+      if (--unanswered > 0) return;
+      drawForm();
+      draw();
+      if (failure) tell(failure);
+    }
+    const panel = new Panel(bridge.get("tabs"), ask, ([name, details]) => {
+      bridge.call(name, details).then(() => name === "pair" && pair.arrive(), tell);
+    });
 
-  const linked = bridge.get("linked");
-  if (linked) {
-    panel.showForm({ query: linked, intro: "", fields: [] });
-    panel.showStatus({ part: "", progress: 0, problem: "" }, true, "");
-    ask(linked);
-    showLinked(panel.element);
-  }
-  // What answers an older question waits for the answer to the newest, which follows it.
-  const parts = { answer: draw, stale: draw, loaded: draw, status: draw, time_left: draw };
-  bridge.watch({ form: drawForm, ...parts }, () => unanswered === 0);
-  // Back changes the scenario, and leaves the question.
-  addEventListener("popstate", keepInAddress, { signal: bridge.signal });
-  namePart("decide", panel.element, bridge.signal);
-  return html("div", { class: "stack" }, panel.element, pair.host);
-});
+    const linked = bridge.get("linked");
+    if (linked) {
+      panel.showForm({ query: linked, intro: "", fields: [] });
+      panel.showStatus({ part: "", progress: 0, problem: "" }, true, "");
+      ask(linked);
+      showLinked(panel.element);
+    }
+    // What answers an older question waits for the answer to the newest, which follows it.
+    const parts = { answer: draw, stale: draw, loaded: draw, status: draw, time_left: draw };
+    bridge.watch({ form: drawForm, ...parts }, () => unanswered === 0);
+    // Back changes the scenario, and leaves the question.
+    addEventListener("popstate", keepInAddress, { signal: bridge.signal });
+    namePart("decide", panel.element, bridge.signal);
+    return html("div", { class: "stack" }, panel.element, pair.host);
+  },
+  "questions",
+);

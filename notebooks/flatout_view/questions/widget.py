@@ -4,16 +4,16 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from flatout.experiments.registry import STUDIES
-from flatout.scenario import read_question
+from flatout.scenario import Address, pairs_of, read_question
 from flatout_view.bridge.build_files import bundle
-from flatout_view.bridge.widget import Bridge, trait
-from flatout_view.replay.player import Player
+from flatout_view.bridge.part import Load, Part
+from flatout_view.bridge.widget import trait
 
 if TYPE_CHECKING:
     from flatout_view.questions.asking import Asking
 
 
-class Questions(Bridge):
+class Questions(Part):
     _esm = bundle("questions")
 
     tabs = trait([{"value": s.name, "label": s.tab} for s in STUDIES.values() if s.tab])
@@ -27,15 +27,14 @@ class Questions(Bridge):
     pair_title = trait("")
     baseline = trait(b"")
     option = trait(b"")
-    pair_start_us = trait(0)
 
-    def __init__(self, player: Player) -> None:
-        question = read_question(player.address)
+    def __init__(self, address: Address, load: Load) -> None:
+        question = read_question(pairs_of(address))
         super().__init__(linked=question.query if question.ask else "")
-        self._player = player
+        self._load = load
 
     @cached_property
     def actions(self) -> "Asking":
         from flatout_view.questions.asking import Asking
 
-        return Asking(self, self._player)
+        return Asking(self, self._load)

@@ -18,31 +18,31 @@ const FILES = {
   "trace.json": "Chrome trace",
 };
 
-export default widget<Traits>([], (bridge) => {
-  const problem = html("p", { class: "problem", role: "alert" });
-  const tell = (text = "") => setText(problem, text);
-  const attempt = (work: Promise<unknown>) =>
-    work.then(
-      () => tell(),
-      (error) => tell(error.message),
+export default widget<Traits>(
+  [],
+  (bridge) => {
+    const problem = html("p", { class: "problem", role: "alert" });
+    const tell = (text = "") => setText(problem, text);
+    const attempt = (work: Promise<unknown>) =>
+      work.then(
+        () => tell(),
+        (error) => tell(error.message),
+      );
+    const picker = html("input", { type: "file", hidden: "", "data-testid": "log-file" });
+    picker.addEventListener("change", () => {
+      const files = [...(picker.files ?? [])];
+      picker.value = "";
+      if (files.length === 0) return;
+      const sent = bridge.upload(files, bridge.get("most_bytes"), "Use the command line for it.");
+      attempt(sent.then(() => bridge.call("open")));
+    });
+    const buttons = Object.entries(FILES).map(([what, label]) =>
+      button({}, () => attempt(bridge.call("save", { what })), label),
     );
-  const picker = html("input", { type: "file", hidden: "", "data-testid": "log-file" });
-  picker.addEventListener("change", () => {
-    const files = [...(picker.files ?? [])];
-    picker.value = "";
-    if (files.length === 0) return;
-    const sent = bridge.upload(files, bridge.get("most_bytes"), "Use the command line for it.");
-    attempt(sent.then(() => bridge.call("open")));
-  });
-  const buttons = Object.entries(FILES).map(([what, label]) =>
-    button({}, () => attempt(bridge.call("save", { what })), label),
-  );
-  const open = button({}, () => picker.click(), "Open a saved log");
-  bridge.watch({ log_hash: () => tell() });
-  return section(
-    "The log",
-    [html("p", {}, `The replay is drawn from it. ${bridge.get("files_go")}`)],
-    html("div", { class: "inside" }, html("div", { class: "buttons" }, ...buttons, open), problem),
-    picker,
-  );
-});
+    const open = button({}, () => picker.click(), "Open a saved log");
+    bridge.watch({ log_hash: () => tell() });
+    const row = html("div", { class: "buttons", title: bridge.get("files_go") }, ...buttons, open);
+    return section("The log", [row, problem], picker);
+  },
+  "files",
+);

@@ -10,11 +10,11 @@ from flatout.log.writing import log_chunks
 from flatout.spec.reader import located
 from flatout_view.bridge import FILES_GO, IN_BROWSER, Reply, on_demand
 from flatout_view.bridge.build_files import bundle
-from flatout_view.bridge.widget import Bridge, trait
-from flatout_view.replay.player import Player
+from flatout_view.bridge.part import OpenLog, Part
+from flatout_view.bridge.widget import trait
 
 
-class LogFiles(Bridge):
+class LogFiles(Part):
     _esm = bundle("log-files")
 
     files_go = trait(FILES_GO)
@@ -22,16 +22,16 @@ class LogFiles(Bridge):
     log_hash = trait("")
     """Tells the view that another log is on screen."""
 
-    def __init__(self, player: Player) -> None:
+    def __init__(self, open_log: OpenLog) -> None:
         super().__init__()
-        self._player = player
-        player.on_change(lambda: self.set_trait("log_hash", player.shown.log.hash))
+        self._open_log = open_log
+        self.on_show(lambda: self.set_trait("log_hash", self.shown_log.hash))
 
     def do_save(self, what: str = "") -> Reply:
         """The log itself, or the export of that name."""
         from flatout.log.exporting import export_chunks
 
-        log = self._player.shown.log
+        log = self.shown_log
         chunks = export_chunks(log, what) if what else log_chunks(log)
         name = f"flatout-{log.hash[:12]}{f'-{what}' if what else '.json'}"
         return Reply(content=b"".join(chunks), save_as=name)
@@ -41,15 +41,15 @@ class LogFiles(Bridge):
         with located(name):
             log = parse_log(content, max_events=limits.EVENTS_IN_PAGE)
         if IN_BROWSER and log.header.history and log.header.history.zone:
-            return self._show_with_zones(name, log)
-        return self._show(name, log)
+            return self._opened_with_zones(name, log)
+        return self._opened(name, log)
 
-    async def _show_with_zones(self, name: str, log: Log) -> Reply:
+    async def _opened_with_zones(self, name: str, log: Log) -> Reply:
         with suppress(InputError):  # the first day's offset then holds
             await on_demand("tzdata")
-        return self._show(name, log)
+        return self._opened(name, log)
 
-    def _show(self, name: str, log: Log) -> Reply:
+    def _opened(self, name: str, log: Log) -> Reply:
         with located(name):
-            self._player.open_log(name, log)
+            self._open_log(name, log)
         return Reply(go_to="replay")

@@ -1,8 +1,6 @@
-"""The words and controls around the replay. `Panel` in replay/contract.ts is the same type."""
+"""The words around the replay. They are part of `Panel` in player/contract.ts."""
 
-import functools
-import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal
 
 from flatout import Log, Model, Replications
@@ -10,12 +8,7 @@ from flatout.log.course import course_of
 from flatout.log.metric_table import LEADING, THROUGHPUT, describe
 from flatout.log.metrics import Metrics
 from flatout.log.verdict import headline, is_overloaded
-from flatout.scenario import Scenario
-from flatout.spec.examples import example_paths
-from flatout.spec.loading import example_text
-from flatout.spec.settings import split_time
 from flatout.spec.yaml_text import dump_value
-from flatout_view.controls.parameters import Control, controls
 from flatout_view.replay.moments import epoch_ms, period_of
 
 _MOST_CHANGES_SHOWN = 20
@@ -36,13 +29,6 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Example:
-    name: str
-    title: str
-    chosen: bool
-
-
-@dataclass(frozen=True)
 class Fork:
     key: str | None
     at_us: int
@@ -55,16 +41,9 @@ class Panel:
     headline: str
     figures: list[Figure]
     question: str = ""
-    examples: list[Example] = field(default_factory=list)
-    controls: list[Control] = field(default_factory=list)
     forks: list[Fork] = field(default_factory=list)
     epoch_ms: float | None = None
     notices: list[Notice] = field(default_factory=list)
-    query: str | None = None
-    hash: str = ""
-    run: int = 0
-    step: str = ""
-    opened: bool = False
 
 
 def panel_of(log: Log) -> Panel:
@@ -77,27 +56,8 @@ def panel_of(log: Log) -> Panel:
         headline=headline(metrics, log.header, course=course),
         figures=_figures(metrics, overloaded=is_overloaded(metrics, log.header, course=course)),
         question=(model and model.question) or "",
-        forks=_own_changes(model) if model else [],
+        forks=own_changes(model) if model else [],
         epoch_ms=epoch_ms(log.header),
-    )
-
-
-def with_scenario(panel: Panel, scenario: Scenario) -> Panel:
-    """Adds what lets the reader change the run, and share it."""
-    start = scenario.model.start
-    timed = [(key, *split_time(key, start), text) for key, text in scenario.settings.items()]
-    forks = [
-        Fork(key, int(at), f"{path} = {text}") for key, path, at, text in timed if at is not None
-    ]
-    chosen = scenario.example if scenario.edited is None else None
-    return replace(
-        panel,
-        question=f"{panel.question} Inputs are illustrative." if chosen else panel.question,
-        examples=[Example(name, title, name == chosen) for name, title in _titles().items()],
-        controls=controls(scenario.model, scenario.base, scenario.seed),
-        forks=sorted([*_own_changes(scenario.unforked.model), *forks], key=lambda fork: fork.at_us),
-        query=scenario.query,
-        run=scenario.run,
     )
 
 
@@ -113,14 +73,7 @@ def mean_figures(found: Replications) -> list[Figure]:
     return [figure(name) for name in LEADING]
 
 
-@functools.cache
-def _titles() -> dict[str, str]:
-    """Each from its own line, since parsing every example would slow the opening of a link."""
-    lines = {name: re.findall(r"(?m)^name: (.+)", example_text(name)) for name in example_paths()}
-    return {name: found[0] if found else name for name, found in lines.items()}
-
-
-def _own_changes(model: Model) -> list[Fork]:
+def own_changes(model: Model) -> list[Fork]:
     return [
         Fork(
             None, int(change.at), ", ".join(f"{k} = {dump_value(v)}" for k, v in change.set.items())

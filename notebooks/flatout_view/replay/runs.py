@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from flatout import InputError, Model, Replications, limits
+from flatout import InputError, Log, Model, Replications, limits
 from flatout.engines.batches import run_batch
-from flatout.experiments.runs.replicator import DEFAULT_RUNS, Replicator
-from flatout.log.course import SAMPLED_DEPLOYED, SAMPLED_DOOR, SAMPLED_QUEUES
+from flatout.experiments.runs.programs import Program, ProgramReplicator
+from flatout.experiments.runs.replicator import DEFAULT_RUNS, SAMPLE_STEPS, Replicator
+from flatout.log.course import SAMPLED_DEPLOYED, SAMPLED_DOOR, SAMPLED_QUEUES, samples
 from flatout.spec.durations import HOUR
 from flatout_view.replay.charts.series import DOOR_STATION
 from flatout_view.replay.packing import Table, pack
@@ -18,7 +19,8 @@ from flatout_view.replay.panel import mean_figures
 
 class Ensemble:
     def __init__(self, model: Model, seed: int) -> None:
-        self.model, self.seed = model, seed
+        self.seed: int | None = seed
+        """That of the first run; None where a function may make other seeds of it."""
         self.total = min(DEFAULT_RUNS, limits.SEED - seed + 1)
         self.found: Replications | None = None
         self.problem = ""
@@ -30,6 +32,10 @@ class Ensemble:
         # Quick work joins the first answer. Anything longer must not hold up the replayed run.
         if next(self._replicator.batches(self.total)).runs == self.total:
             self.advance()
+
+    @staticmethod
+    def of(subject: Model | Program, seed: int) -> "Ensemble":
+        return _Called(subject, seed) if callable(subject) else Ensemble(subject, seed)
 
     @property
     def done(self) -> int:
@@ -61,6 +67,37 @@ class Ensemble:
         return edges.transpose(2, 0, 1)
 
 
+class _Called(Ensemble):
+    """Of a function, whose logs are sampled here."""
+
+    def __init__(self, program: Program, seed: int) -> None:
+        self.seed, self.total = None, min(DEFAULT_RUNS, limits.SEED - seed + 1)
+        self.found, self.problem, self._samples = None, "", []
+        self._program = program
+        self._calls = ProgramReplicator(self._sampled, seed=seed, engine=None, warmup="0")
+
+    @property
+    def done(self) -> int:
+        return self._calls.runs
+
+    def advance(self) -> None:
+        try:
+            self.found = self._calls.run(self.done + 1, None, None)
+        except InputError as error:
+            self.problem = f"The replications stopped after {self.done} runs: {error}."
+            self.total = self.done
+
+    def _sampled(self, seed: int) -> Log:
+        log = self._program(seed)
+        if not self._samples:
+            end_us, self._stations = log.header.horizon_us, log.header.stations
+            self.times_us = tuple(end_us * at // SAMPLE_STEPS for at in range(SAMPLE_STEPS + 1))
+        if log.header.stations != self._stations:
+            raise InputError("simulate() gave a run with other stations")
+        self._samples.append(samples(log, np.array(self.times_us)).T[:, :, None])
+        return log
+
+
 def pack_runs(ensemble: Ensemble) -> bytes:
     found = ensemble.found
     meta: dict[str, Any] = {
@@ -82,6 +119,7 @@ def pack_runs(ensemble: Ensemble) -> bytes:
 
 def _bands(ensemble: Ensemble) -> dict[str, Table]:
     columns = {"deployed": SAMPLED_DEPLOYED, f"queue:{DOOR_STATION}": SAMPLED_DOOR}
-    columns |= {f"queue:{at}": SAMPLED_QUEUES + at for at in range(len(ensemble.model.stations))}
-    low, high = ({name: edge[at] for name, at in columns.items()} for edge in ensemble.band())
+    band = ensemble.band()
+    columns |= {f"queue:{at - SAMPLED_QUEUES}": at for at in range(SAMPLED_QUEUES, band.shape[1])}
+    low, high = ({name: edge[at] for name, at in columns.items()} for edge in band)
     return {"samples": {"t_us": np.array(ensemble.times_us, np.int64)}, "low": low, "high": high}

@@ -4,8 +4,8 @@ import type { Figure } from "./contract.ts";
 import { firstAbove, type Table, unpack } from "./scene.ts";
 
 export interface RunsMeta {
-  /** Run n has the seed `seed + n`. */
-  seed: number;
+  /** Run n has the seed `seed + n`; null where a changed `simulate` chooses its own. */
+  seed: number | null;
   done: number;
   total: number;
   /** Why they stopped early; may be empty. */

@@ -2,8 +2,7 @@
 
 import { html } from "../bridge/dom.ts";
 import { DAY, HOUR, WEEK } from "../bridge/durations.ts";
-import type { ForkBar } from "../controls/fork-bar.ts";
-import type { Fork } from "./contract.ts";
+import type { Fork, ForkBar } from "./contract.ts";
 import { Floor } from "./floor/floor.ts";
 import { TicketHistory } from "./floor/ticket.ts";
 import type { Scene } from "./scene.ts";

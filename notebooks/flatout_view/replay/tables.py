@@ -3,7 +3,6 @@
 import html
 from collections.abc import Callable, Iterable, Sequence
 
-import marimo as mo
 import numpy as np
 
 from flatout import Log, Replications
@@ -46,7 +45,7 @@ _OVERLOADED = (
 )
 
 
-def result_tables(log: Log, found: Replications | None) -> mo.Html:
+def result_tables(log: Log, found: Replications | None) -> str:
     """Of the replications where there are some, and otherwise of the log alone."""
     metrics, header = log.metrics(), log.header
     used = found.means if found else metrics
@@ -78,7 +77,7 @@ def result_tables(log: Log, found: Replications | None) -> mo.Html:
     pools = [pool.name for pool in header.pools[len(header.stations) :]]
     groups = [("Station", "", header.stations), ("Pool", "pools.", pools)]
     beside = "".join(
-        _breakdown(title, prefix, members, used, best).text
+        _breakdown(title, prefix, members, used, best)
         for title, prefix, members in [*groups, ("Kind", "kinds.", header.kinds)]
         if members
     )
@@ -87,8 +86,8 @@ def result_tables(log: Log, found: Replications | None) -> mo.Html:
         note += found.steady_state
     else:
         note = _OVERLOADED if is_overloaded(metrics, header, course=course_of(log)) else ""
-    intro = plain(note).text if note else ""
-    return mo.Html(f'{intro}<div class="columns">{line.text}<div>{beside}</div></div>')
+    intro = plain(note) if note else ""
+    return f'{intro}<div class="columns">{line}<div>{beside}</div></div>'
 
 
 def _own_name(log: Log) -> str:
@@ -101,7 +100,7 @@ def _breakdown(
     members: Sequence[str],
     values: Metrics,
     text: Callable[[str, Sequence[str]], str],
-) -> mo.Html:
+) -> str:
     columns = {}
     for metric in METRICS.values():
         names = [f"{prefix}{member}.{metric.name}" for member in members]
@@ -112,13 +111,16 @@ def _breakdown(
     return table([title, *columns], zip(members, *columns.values(), strict=True))
 
 
-def ticket_table(log: Log, at_us: float) -> mo.Html:
-    t_us = min(int(at_us), log.header.horizon_us)
+def tickets_told(log: Log, t_us: int) -> str:
+    state = log.state(t_us)
+    count = state.arrived - state.deployed - state.dropped
+    return f"In the system at {moment_of(log.header, t_us)}: {count:,}."
+
+
+def ticket_table(log: Log, t_us: int) -> str:
     count, rows = tickets_at(log, t_us)
-    cut = f" The oldest {len(rows):,} are listed." if len(rows) < count else ""
-    intro = plain(f"In the system at {moment_of(log.header, t_us)}: {count:,}.{cut}")
-    listed = table(list(rows[0]), (list(row.values()) for row in rows)).text if rows else ""
-    return mo.Html(intro.text + listed)
+    cut = plain(f"The oldest {len(rows):,} are listed.") if len(rows) < count else ""
+    return cut + (table(list(rows[0]), (list(row.values()) for row in rows)) if rows else "")
 
 
 def tickets_at(log: Log, t_us: int) -> tuple[int, list[dict[str, str]]]:
@@ -147,11 +149,11 @@ def tickets_at(log: Log, t_us: int) -> tuple[int, list[dict[str, str]]]:
     return len(events), [row(event) for event in oldest.tolist()]
 
 
-def plain(text: str) -> mo.Html:
-    return mo.Html(f'<p class="plain">{html.escape(text)}</p>')
+def plain(text: str) -> str:
+    return f'<p class="plain">{html.escape(text)}</p>'
 
 
-def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> mo.Html:
+def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """Each row starts with its name; the rest are figures."""
     head = "".join(f'<th scope="col">{html.escape(text)}</th>' for text in heads)
     body = "".join(
@@ -161,4 +163,4 @@ def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> mo.Html:
         for name, *cells in rows
     )
     markup = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
-    return mo.Html(f'<div class="figures" tabindex="0">{markup}</div>')
+    return f'<div class="figures" tabindex="0">{markup}</div>'

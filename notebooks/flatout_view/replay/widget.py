@@ -1,4 +1,4 @@
-"""The replay as a widget. `Traits` in contract.ts is the same type."""
+"""The replay as a widget. `Traits` in player/contract.ts is the same type."""
 
 from dataclasses import asdict
 
@@ -24,10 +24,12 @@ class Replay(Bridge):
     charts = trait({})
     time_us = traitlets.Float(0).tag(sync=True)
 
-    def __init__(self, log: Log, panel: Panel | None = None, ghost: Log | None = None) -> None:
-        super().__init__(charts=chart_specs(), time_us=log.header.horizon_us // 2)
+    def __init__(self, log: Log | None) -> None:
+        super().__init__(charts=chart_specs())
         self._logs: dict[str, Log | None] = {}
-        self.draw(log, panel, ghost)
+        if log is not None:
+            self.time_us = log.header.horizon_us // 2
+            self.draw(log)
 
     def show(self, log: Log) -> Log:
         """Replaces the run, and keeps the playhead. Returns the log on screen."""

@@ -1,6 +1,6 @@
 // A link's run before the notebook is live: from a file that the build made, or from a bare Python.
 
-import type { FirstView } from "../replay/binding.ts";
+import type { FirstView } from "../player/binding.ts";
 import { unpack } from "../replay/scene.ts";
 import { fetched } from "./notebook.ts";
 import type { Answer, Request } from "./worker.ts";

@@ -3,7 +3,7 @@
 
 import type { RenderProps } from "@anywidget/types";
 import { linkedQuery } from "../bridge/address.ts";
-import { Binding } from "../replay/binding.ts";
+import { Binding } from "../player/binding.ts";
 import type { MountCharts } from "../replay/contract.ts";
 import { Runs } from "../replay/runs.ts";
 import { codeButtons } from "./code.ts";
@@ -89,6 +89,7 @@ async function open(): Promise<void> {
   await checkPresent(Object.keys(start.python));
 }
 
+binding.replay.views.start();
 host.append(codeButtons(() => binding.replay.address()));
 Object.assign(globalThis, { flatoutTakeOver: takeOver });
 open().catch((error: Error) => loading.fail(error.message));

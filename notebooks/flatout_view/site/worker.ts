@@ -19,7 +19,7 @@ async function start({ folder, wheels }: Request): Promise<Pack> {
   const { loadPyodide } = await import(`${folder}pyodide.mjs`);
   const pyodide = await loadPyodide({ indexURL: folder, packages: wheels });
   return pyodide.runPython(`
-from flatout_view.replay.shown import first_view, pack_view
+from flatout_view.player.shown import first_view, pack_view
 lambda query, all_runs: pack_view(first_view(query, all_runs=all_runs))
 `);
 }

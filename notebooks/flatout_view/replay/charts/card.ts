@@ -46,9 +46,10 @@ export class Card {
     font: string,
     onSeek: (t_us: number) => void,
     onChoice: () => void,
+    showsFuture: boolean,
   ) {
     this.title = (spec as Titled).title.text;
-    this.plot = new Plot(spec, font);
+    this.plot = new Plot(spec, font, showsFuture);
     const caption = captionOf(spec);
     caption.prepend(this.select);
     this.select.onchange = onChoice;

@@ -24,6 +24,7 @@ const SOURCES: Record<string, MakeSource> = {
   cumulative_flow: cumulativeFlow,
   time_spent: timeSpent,
 };
+/** These also show the rest of the run, faintly. */
 const WITH_BANDS = ["queues", "flow"];
 
 // A zoom or a resize can change on every frame, and a whole redraw costs more than a frame.
@@ -51,7 +52,14 @@ export const mountCharts: MountCharts = (
     if (!SOURCES[name]) throw new Error(`The chart "${name}" has no source of data`);
     const card: Card =
       made.get(name) ??
-      new Card(specs[name], SOURCES[name], font, onSeek, () => redrawOnly([card]));
+      new Card(
+        specs[name],
+        SOURCES[name],
+        font,
+        onSeek,
+        () => redrawOnly([card]),
+        WITH_BANDS.includes(name),
+      );
     card.node.dataset.testid = `chart-${name}`;
     made.set(name, card);
     return card;
@@ -87,6 +95,7 @@ export const mountCharts: MountCharts = (
     const shown = scene;
     if (!shown) return;
     if (stale.size > 0) {
+      if (grid.clientWidth === 0) width = 0;
       const [span, inks] = [spanOf(shown, zoom), readInks(grid, dark)];
       const drawn = [...stale].map((card) =>
         card instanceof Card
@@ -125,6 +134,7 @@ export const mountCharts: MountCharts = (
 
   let width = grid.clientWidth;
   const resizes = new ResizeObserver(() => {
+    if (grid.clientWidth === 0) return; // in another view
     if (grid.clientWidth !== width) redrawSoon();
     width = grid.clientWidth;
   });

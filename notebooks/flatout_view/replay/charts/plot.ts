@@ -35,7 +35,12 @@ export class Plot {
   private scale = 1;
   private domains = { x: [0, 1], y: [0, 1] };
 
-  constructor(template: object, font: string) {
+  /** With `showsFuture`, the rest of the run shows faintly through the cover. */
+  constructor(
+    template: object,
+    font: string,
+    private readonly showsFuture = false,
+  ) {
     // The title is set in HTML, where it wraps; the card describes the chart to screen readers.
     const untitled = { ...template, title: undefined } as TopLevelSpec;
     const { spec } = compile(untitled, {
@@ -76,7 +81,8 @@ export class Plot {
       (tick) =>
         `linear-gradient(${inks.line} 0 0) 0 ${Math.round(this.yOf(tick))}px / 100% 1px no-repeat`,
     );
-    this.futureCover.style.background = [...gridlines, inks.surface].join();
+    const veil = `color-mix(in srgb, ${inks.surface} ${this.showsFuture ? 70 : 100}%, transparent)`;
+    this.futureCover.style.background = [...gridlines, veil].join();
     this.needle.prepare(sheet, this.margins.top, this.height, this.scale, inks.muted);
   }
 

@@ -40,7 +40,7 @@ export class RunsCard {
   private measure: Measure = "deploys_per_day";
   private values: number[] = [];
   private cells: Cell[] = [];
-  private seed = 0;
+  private seed: number | null = null;
   /** The replayed run, or the last one asked for: keys can be pressed faster than Python answers. */
   private chosen = 0;
   private readonly asked = new Set<number>();
@@ -116,7 +116,8 @@ export class RunsCard {
   }
 
   private describe(run: number): string {
-    const [name, value] = [`run ${run}, seed ${this.seed + run}`, this.values[run]];
+    const seed = this.seed === null ? "" : `, seed ${this.seed + run}`;
+    const [name, value] = [`run ${run}${seed}`, this.values[run]];
     if (value === undefined) return name;
     if (Number.isNaN(value)) return `${name}: no deploys`;
     if (this.measure === "deploys_per_day") return `${name}: ${value.toFixed(1)} a day`;

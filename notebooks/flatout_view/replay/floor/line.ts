@@ -14,7 +14,6 @@ import {
   serverGrid,
 } from "./geometry.ts";
 
-const MOST_ON_A_PHONE = 4;
 // Past this, a history's stations seldom form a line, and their loops would be a tangle.
 const MOST_IN_A_LINE = 8;
 
@@ -41,7 +40,6 @@ export class Line {
     this.seats = this.stations.map((card) => card.mostServers);
     list.style.setProperty("--stations", `${this.stations.length}`);
     list.style.setProperty("--digits", `${String(scene.arrived(scene.length)).length}`);
-    list.classList.toggle("long", !wraps && this.stations.length > MOST_ON_A_PHONE);
     // One lane is always kept, so that the page does not jump when rework is turned off.
     list.style.setProperty("--lanes", `${depthOf(Math.max(1, ...lanes))}px`);
     list.style.setProperty("--bypasses", `${depthOf(Math.min(0, ...lanes))}px`);

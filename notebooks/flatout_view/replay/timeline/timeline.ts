@@ -21,7 +21,7 @@ import {
   WEEK,
   weekday,
 } from "../../bridge/durations.ts";
-import type { ForkBar } from "../../controls/fork-bar.ts";
+import type { ForkBar } from "../contract.ts";
 import type { Scene } from "../scene.ts";
 import type { Playhead } from "./playhead.ts";
 import { Scrubber } from "./scrubber.ts";

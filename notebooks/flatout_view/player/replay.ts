@@ -1,6 +1,7 @@
 // The whole view, which needs no notebook: give it a scene and it replays it.
 
 import { themed } from "../bridge/bridge.ts";
+import { html } from "../bridge/dom.ts";
 import { namePart } from "../bridge/navigation.ts";
 import { page } from "../bridge/page.ts";
 import { watchTheme } from "../bridge/theme.ts";
@@ -10,18 +11,20 @@ import { ExamplePicker } from "../controls/example-picker.ts";
 import { ForkBar } from "../controls/fork-bar.ts";
 import forks from "../controls/forks.css";
 import { type Python, RequestPacer } from "../controls/requests.ts";
-import { ChartDock } from "./chart-dock.ts";
-import type { MountCharts, Notice, Panel } from "./contract.ts";
-import floor from "./floor/floor.css";
+import { ChartDock } from "../replay/chart-dock.ts";
+import type { MountCharts, Notice } from "../replay/contract.ts";
+import floor from "../replay/floor/floor.css";
+import { Runs } from "../replay/runs.ts";
+import { Scene } from "../replay/scene.ts";
+import { Stage } from "../replay/stage.ts";
+import { Playhead } from "../replay/timeline/playhead.ts";
+import timeline from "../replay/timeline/timeline.css";
+import type { Panel } from "./contract.ts";
 import layout from "./layout.css";
-import { Runs } from "./runs.ts";
-import { Scene } from "./scene.ts";
 import { Share } from "./share.ts";
-import { Stage } from "./stage.ts";
 import summary from "./summary.css";
 import { Summary } from "./summary.ts";
-import { Playhead } from "./timeline/playhead.ts";
-import timeline from "./timeline/timeline.css";
+import { invitations, slot, Views } from "./views.ts";
 
 export interface ReplayOptions extends Python {
   /** Resolves once Python has taken all that was asked; at once if it is not live. */
@@ -48,10 +51,12 @@ const NO_PANEL: Panel = {
   run: 0,
   step: "",
   opened: false,
+  needs_code: false,
 };
 
 export class Replay {
   readonly pacer: RequestPacer;
+  readonly views: Views;
   private scene: Scene | null = null;
   private runs: Runs | null = null;
   private panel = NO_PANEL;
@@ -94,13 +99,36 @@ export class Replay {
     const { signal } = this.mounted;
     this.pacer = new RequestPacer(options, () => this.showRequests());
     this.share = new Share({ ...options, pacer: this.pacer, t_us: () => this.t_us }, signal);
-    this.summary = new Summary(this.share, this.picker.element, options.closeLog, signal);
     this.controls = new Controls(this.pacer, (fork_us) => this.markFork(fork_us));
-    const content = themed(host, signal, layout, summary, controls, floor, timeline, forks);
-    const parts = [this.summary, this.controls, this.stage, this.charts];
-    content.append(this.summary.bar, this.summary.choice, ...parts.map((part) => part.element));
+    const content = themed(host, signal, summary, controls, floor, timeline, forks, layout);
+    this.views = new Views(host, content, signal);
+    const { navigation } = this.views;
+    this.summary = new Summary(this.share, this.picker.element, navigation, options.closeLog);
+    content.append(
+      this.summary.bar,
+      html(
+        "div",
+        { class: "rail" },
+        invitations(this.views),
+        this.summary.choice,
+        this.controls.element,
+        slot("model", "The model's text comes with Python."),
+      ),
+      html(
+        "div",
+        { class: "middle" },
+        slot("describe"),
+        slot("history", "Your team's history can be read once Python has started."),
+        slot("explain", "The explainer opens once Python has started."),
+        this.summary.element,
+        slot("questions", "Questions can be asked once Python has started."),
+        this.stage.element,
+        this.charts.element,
+        ...["forecast", "tables", "files"].map((name) => slot(name)),
+      ),
+    );
     this.content = content;
-    namePart("replay", content, signal);
+    namePart("replay", this.summary.element, signal);
     const stopWatchingTheme = watchTheme(({ dark, fromPage }) => {
       content.classList.toggle("own-background", dark && !fromPage);
       this.charts.theme(dark);
@@ -138,6 +166,10 @@ export class Replay {
     this.panel = panel;
     this.pacer.query = panel.query ?? "";
     this.content.classList.toggle("has-controls", panel.controls.length > 0);
+    this.content.classList.toggle("opened", panel.opened);
+    this.views.isOpened = panel.opened;
+    this.views.navigation.hidden = panel.query === null;
+    if (panel.query !== null) page.playhead_us = () => this.t_us;
     this.summary.show(panel, this.runs);
     this.charts.showRuns(this.runs, panel.run);
     this.picker.show(panel, this.pacer.isRestarting);

@@ -2,6 +2,7 @@
 
 import * as address from "../bridge/address.ts";
 import { button, html, icon, iconButton, setAvailable, setText } from "../bridge/dom.ts";
+import { page } from "../bridge/page.ts";
 import type { RequestPacer } from "../controls/requests.ts";
 import type { Panel } from "./contract.ts";
 
@@ -59,7 +60,10 @@ export class Share {
     if (isChange) this.changed_ms = now_ms;
     const isStep = isChange && !goesOn && step !== "back" && step !== "link";
     // The address keeps the scenario and its moment while a log is open, so a reload loses nothing.
-    address.setAddress(opened ? location.href : this.address(address.ownAddress), isStep);
+    address.setAddress(
+      opened ? location.href : this.address(address.ownAddress),
+      isStep ? "edit" : undefined,
+    );
     this.refresh();
   }
 
@@ -100,10 +104,12 @@ export class Share {
   private async copy(): Promise<void> {
     const { pacer } = this.source;
     const wasBusy = pacer.busy;
-    const link = this.source.caughtUp().then(() => {
+    const link = this.source.caughtUp().then(async () => {
       // The link would be of the run before what was typed.
       if (wasBusy && !pacer.busy && pacer.refusal) throw pacer.refusal;
       this.field.value = this.address(address.sharedLink, pacer.busy ? pacer.wanted : undefined);
+      if (this.panel?.needs_code && page.shareNotebook)
+        this.field.value = await page.shareNotebook();
       return new Blob([this.field.value], { type: "text/plain" });
     });
     // Asked for within the press, as Safari needs, though the text comes later.

@@ -6,12 +6,15 @@ from typing import Any
 
 import numpy as np
 
-import flatout
 from flatout import InputError, Log, limits
+from flatout.engines.runtime import check_size
 from flatout.errors import quoted
 from flatout.scenario import Address, Link, Scenario, read_link
+from flatout_view.bridge import Source
+from flatout_view.player.panel import PlayerPanel, with_scenario
+from flatout_view.player.simulating import Simulate, is_changed, run_model, run_of
 from flatout_view.replay.packing import pack
-from flatout_view.replay.panel import Notice, Panel, panel_of, with_scenario
+from flatout_view.replay.panel import Notice, panel_of
 from flatout_view.replay.runs import Ensemble, pack_runs
 from flatout_view.replay.scene import pack_scene
 
@@ -21,7 +24,9 @@ _OF_A_HISTORY = "A history has no parameters, forks or link. Fit a model to it t
 @dataclass(frozen=True)
 class Shown:
     scenario: Scenario
+    simulate: Simulate
     run: Log
+    """What `simulate` gave for the scenario."""
     ghost: Log | None = None
     """The same run without its forks."""
     opened: Log | None = None
@@ -33,42 +38,79 @@ class Shown:
     def log(self) -> Log:
         return self.run if self.opened is None else self.opened
 
-    def panel(self) -> Panel:
+    @property
+    def source(self) -> Source:
+        return Source(None if self.opened is None else self.title, is_changed(self.simulate))
+
+    @property
+    def replicated(self) -> object:
+        """All that its replications depend on, if it has any. Which run is replayed is not."""
+        if self.opened is not None:
+            return None
+        if is_changed(self.simulate):
+            return self.simulate, replace(self.scenario, run=0).query
+        return self.scenario.model, self.scenario.seed
+
+    def ensemble(self) -> Ensemble:
+        """The kernel runs a model many times in one call. A changed function has to be called."""
+        scenario = self.scenario
+
+        def called(seed: int) -> Log:
+            another = replace(scenario, run=seed - scenario.seed)
+            return self.run if another == scenario else run_of(another, self.simulate)
+
+        return Ensemble.of(called if is_changed(self.simulate) else scenario.model, scenario.seed)
+
+    def panel(self) -> PlayerPanel:
         own = panel_of(self.log)
+        panel = with_scenario(own, self.scenario)
+        panel = replace(panel, hash=self.run.hash, needs_code=is_changed(self.simulate))
         if self.opened is None:
-            return replace(with_scenario(own, self.scenario), hash=self.run.hash)
+            return panel
         # The address and the list of models stay those of the scenario.
-        behind = with_scenario(own, self.scenario)
+        question = _OF_A_HISTORY if self.opened.header.history else own.question
         return replace(
-            own,
-            title=self.title,
-            question=_OF_A_HISTORY if self.opened.header.history else own.question,
-            examples=behind.examples,
-            query=behind.query,
-            hash=self.run.hash,
-            opened=True,
+            panel, title=self.title, question=question, controls=[], forks=own.forks, opened=True
         )
 
 
-def run_of(scenario: Scenario) -> Log:
-    return flatout.run(scenario.model, seed=scenario.run_seed, max_events=limits.EVENTS_IN_PAGE)
+def shown_of(scenario: Scenario, simulate: Simulate, last: Shown | None = None) -> Shown:
+    """Runs nothing that `last` holds, so a fork costs one run, and its removal none."""
 
+    def run(wanted: Scenario) -> Log:
+        if last and last.simulate is simulate:
+            for made_of, log in ((last.scenario, last.run), (last.scenario.unforked, last.ghost)):
+                # Settings apply in order, which equality ignores.
+                is_same = made_of == wanted and list(made_of.settings) == list(wanted.settings)
+                if is_same and log is not None:
+                    return log
+        return run_of(wanted, simulate)
 
-def shown_of(scenario: Scenario, run: Log | None = None) -> Shown:
     past = scenario.unforked
-    run = run_of(scenario) if run is None else run
-    return Shown(scenario, run, ghost=None if past is scenario else run_of(past))
+    return Shown(scenario, simulate, run(scenario), None if past is scenario else run(past))
 
 
-def open_link(address: Address, home: str | None = None) -> tuple[Shown, int, list[Notice]]:
+def linked_scenario(address: Address, home: str | None = None) -> Scenario:
+    """That which `open_link` will run."""
+    try:
+        scenario = read_link(address, home).scenario
+        check_size(scenario.model, limits.EVENTS_IN_PAGE)
+    except InputError:
+        return read_link("", home).scenario
+    return scenario
+
+
+def open_link(
+    address: Address, home: str | None = None, simulate: Simulate = run_model
+) -> tuple[Shown, int, list[Notice]]:
     """A link's run, its playhead and what to say of it. A damaged link gives the default run."""
     try:
         link = read_link(address, home)
-        shown = shown_of(link.scenario)
+        shown = shown_of(link.scenario, simulate)
         notices = list(_notices_of(link, shown.run))
     except InputError as error:
         link = read_link("", home)
-        shown = shown_of(link.scenario)
+        shown = shown_of(link.scenario, simulate)
         text = f"This link is damaged, so you see the default run instead. {error}"
         notices = [Notice("error", text)]
     horizon_us = shown.run.header.horizon_us
@@ -79,14 +121,14 @@ def open_link(address: Address, home: str | None = None) -> tuple[Shown, int, li
 def first_view(address: Address, *, all_runs: bool = False) -> dict[str, Any]:
     """The player's traits for a link. Unless `all_runs`, only quick replications are made."""
     shown, time_us, notices = open_link(address)
-    ensemble = Ensemble(shown.scenario.model, shown.scenario.seed)
+    ensemble = shown.ensemble()
     while all_runs and ensemble.done < ensemble.total:
         ensemble.advance()
     return {
         "scene": pack_scene(shown.run),
         "ghost": b"" if shown.ghost is None else pack_scene(shown.ghost),
         "runs": pack_runs(ensemble),
-        "panel": asdict(replace(shown.panel(), notices=notices)),
+        "panel": asdict(replace(shown.panel(), step="link", notices=notices)),
         "time_us": time_us,
     }
 

@@ -1,7 +1,7 @@
 """The notebook's replay, which has controls. A change that fails leaves the last good run.
 
-An edit is run and drawn at once, since marimo's dataflow would slow a dragged slider. When the
-edits rest, the notebook's state is set, its cells run, and `show` is given their log.
+An edit calls the notebook's `simulate` and is drawn at once, since marimo's dataflow would slow a
+dragged slider. When the edits rest, the notebook's state is set, and its cells get that same log.
 """
 
 import time
@@ -9,43 +9,60 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from textwrap import dedent
 
-import numpy as np
-
-from flatout import Log, Replications
+from flatout import InputError, Log, Replications
 from flatout.scenario import Address, Scenario, pairs_of
-from flatout.spec.examples import DEFAULT
-from flatout.spec.loading import example_text, parse_model
-from flatout_view.bridge.runner import PAINT, Delayed, Steps
+from flatout.spec.loading import parse_model
+from flatout_view.bridge import Source
+from flatout_view.bridge.runner import PAINT, Delayed, Rest, Steps
+from flatout_view.bridge.widget import trait
+from flatout_view.player.shown import Shown, linked_scenario, open_link, shown_of
+from flatout_view.player.simulating import Simulate, run_model
 from flatout_view.replay.panel import Notice
 from flatout_view.replay.runs import Ensemble, pack_runs
-from flatout_view.replay.shown import Shown, open_link, shown_of
 from flatout_view.replay.widget import Replay
 
 # Enough for the view to draw an answer, and for a dragged slider to send its next edit.
 _REST_SECONDS = 0.25
 _SEND_RUNS_EVERY_SECONDS = 0.3
+_MOST_CHANGES_IN_A_ROW = 10
+_ENDLESS = (
+    "set_scenario() gives another scenario each time that its cell runs again, so it would never "
+    "end; work the value out from something that it does not change, such as scenario.base"
+)
 
 
 class Player(Replay):
     """Made once, so that the playhead, the focus and an opened log outlive every rerun."""
 
-    def __init__(self, address: Address = "") -> None:
-        self.address = pairs_of(address)
-        self.shown, time_us, notices = open_link(self.address)
-        panel = replace(self.shown.panel(), notices=notices)
-        super().__init__(self.shown.run, panel, self.shown.ghost)
-        self.time_us = self._run_time_us = time_us
+    has_views = trait(False)
+    """Whether the other widgets leave their cells for the app's three views."""
+
+    shown: Shown
+
+    def __init__(self, address: Address = "", *, has_views: bool = False) -> None:
+        super().__init__(None)
+        self.has_views = has_views
+        self._address = pairs_of(address)
+        self._simulate: Simulate = run_model
         self._text: str | None = None
+        self._told: Scenario | None = None
+        """The scenario that the cells have."""
+        self._run_time_us = 0
         self._ensemble: Ensemble | None = None
-        self._rest = Delayed(self._tell, _REST_SECONDS)
-        self._listeners: list[Callable[[], None]] = []
+        self._replicated: object = None
+        self._rest = Rest(self._tell, _REST_SECONDS)
+        self._changes_in_a_row = 0
+        self._cells_done = Delayed(lambda: setattr(self, "_changes_in_a_row", 0), 0)
         self.connect()
         self.observe(lambda change: self._on_time(change["new"]), "time_us")
-        self._replicate()
 
     @property
     def scenario(self) -> Scenario:
         return self.shown.scenario
+
+    @property
+    def source(self) -> Source:
+        return self.shown.source
 
     @property
     def replications(self) -> Replications | None:
@@ -57,10 +74,10 @@ class Player(Replay):
         text = dedent(text)
         parse_model(text)
         earlier, self._text = self._text, text
-        if earlier is None and text != example_text(DEFAULT):
-            self._open(self.address, text)
-        elif earlier not in (None, text):
-            self.load(self.scenario.with_text(text))
+        if not self._has_run:
+            return linked_scenario(self._address, text)
+        if earlier != text:
+            self._change(self.scenario.with_text(text))
         return self.scenario
 
     def connect(
@@ -72,24 +89,41 @@ class Player(Replay):
         """Takes the setters of the notebook's states. Each is called when its value rests."""
         self._on_edit, self._on_time, self._on_replications = on_edit, on_time, on_replications
 
-    def on_change(self, listener: Callable[[], None]) -> None:
-        """For other widgets to hear that `shown` has changed, once it rests."""
-        self._listeners.append(listener)
+    def run_with(self, simulate: Simulate, scenario: Scenario | None = None) -> Log:
+        """Draws what `simulate` gives for `scenario`, and calls it for every later edit.
 
-    def show(self, log: Log, scenario: Scenario | None = None) -> Log:
-        """Draws the notebook's run. Returns the log on screen, which may be an opened one."""
-        scenario = scenario or self.scenario
-        is_drawn = scenario == self.scenario and _are_alike(log, self.shown.run)
-        # While an edit has yet to rest, this is the run of an older one.
-        if not (is_drawn or self._rest.is_pending):
-            self._put(shown_of(scenario, log))
-            self._tell_widgets()
+        Returns the log on screen, which may be an opened one.
+        """
+        self._simulate, was = simulate, self.replications
+        if not self._has_run:
+            self._open(self._address, self._text)
+        # While an edit has yet to rest, the cell has an older scenario.
+        if scenario is None or self._rest.is_pending or scenario == self._told:
+            scenario = self.scenario
+        if simulate is not self.shown.simulate or scenario != self.scenario:
+            self._change(scenario)
+        self._told = scenario
+        if self.replications is not was:
+            self._on_replications(self.replications)
         return self.shown.log
+
+    def set_scenario(self, scenario: Scenario) -> None:
+        """For a cell. One that also reads the scenario runs again, and then changes nothing."""
+        if not isinstance(scenario, Scenario):
+            raise InputError("set_scenario() takes a scenario, such as scenario.with_settings({…})")
+        if not self._has_run:
+            self._on_edit(scenario)
+        elif scenario not in (self._told, self.scenario):
+            self._changes_in_a_row += 1
+            self._cells_done.soon()
+            if self._changes_in_a_row > _MOST_CHANGES_IN_A_ROW:
+                raise InputError(_ENDLESS)
+            self.load(scenario, "cell")
 
     def load(self, scenario: Scenario, step: str = "") -> None:
         """Raises what is wrong. Quick changes with one `step` are undone together."""
-        self._put(shown_of(scenario), step)
-        self._rest.soon()
+        self._change(scenario, step)
+        self._rest.now()
 
     def open_log(self, title: str, log: Log) -> None:
         """A history starts from its middle, since a time in another run means nothing in it."""
@@ -105,54 +139,59 @@ class Player(Replay):
         self._put(replace(self.shown, opened=None, title=""))
         self._rest.now()
 
+    def seek(self, time_us: float) -> None:
+        self.time_us = time_us
+
     def do_edit(self, query: str, step: str = "") -> None:
         if step == "link":
             self._open(query)
         else:
-            self.load(Scenario.from_link(query), step)
+            self._change(Scenario.from_link(query), step)
+        self._rest.soon()
 
     def do_close_log(self) -> None:
         self.close_log()
 
-    def do_nothing(self) -> None:
-        """Its reply tells the view that every earlier call has been taken."""
+    def do_rest(self) -> None:
+        """marimo runs the cells before it takes the next call, which so finds them up to date."""
+        if self._rest.is_pending:
+            self._rest.now()
+
+    @property
+    def _has_run(self) -> bool:
+        return hasattr(self, "shown")
+
+    def _change(self, scenario: Scenario, step: str = "") -> None:
+        self._put(shown_of(scenario, self._simulate, self.shown), step)
 
     def _open(self, address: Address, home: str | None = None) -> None:
-        shown, time_us, notices = open_link(address, home)
+        shown, time_us, notices = open_link(address, home, self._simulate)
         with self.hold_sync():
             self._put(shown, "link", notices)
             self.time_us = time_us
-        self._rest.soon()
 
     def _put(self, shown: Shown, step: str = "", notices: Sequence[Notice] = ()) -> None:
         panel = replace(shown.panel(), step=step, notices=list(notices))
-        was, earlier, self.shown = self.shown.opened, self.shown.run, shown
+        before, self.shown = self.shown if self._has_run else shown, shown
         with self.hold_sync():
             self._replicate()
             self.draw(shown.log, panel, shown.ghost if shown.opened is None else None)
             if shown.opened is None:
-                was_history = was is not None and was.header.history
+                was_history = before.opened is not None and before.opened.header.history
                 time_us = self._run_time_us if was_history else self.time_us
-                self.time_us = _carried_time_us(time_us, earlier, shown.run)
+                self.time_us = _carried_time_us(time_us, before.run, shown.run)
 
     def _tell(self) -> None:
+        self._told = self.scenario
         self._on_edit(self.scenario)
-        self._tell_widgets()
-
-    def _tell_widgets(self) -> None:
         self._on_replications(self.replications)
-        for listener in self._listeners:
-            listener()
 
     def _replicate(self) -> None:
-        """Starts afresh only for another model or seed: replaying another run changes nothing."""
-        model, seed, old = self.scenario.model, self.scenario.seed, self._ensemble
-        # A cell may show a run of some other model, of which these would say nothing true.
-        is_wanted = self.shown.opened is None and self.shown.run.header.model == model
-        if is_wanted and old and (old.model, old.seed) == (model, seed):
+        if (wanted := self.shown.replicated) == self._replicated:
             return
         self.stop()
-        self._ensemble = ensemble = Ensemble(model, seed) if is_wanted else None
+        self._ensemble = ensemble = self.shown.ensemble() if wanted else None
+        self._replicated = wanted
         self.runs = pack_runs(ensemble) if ensemble else b""
         if ensemble and ensemble.done < ensemble.total:
             self.work(self._replicating(ensemble))
@@ -175,9 +214,3 @@ def _carried_time_us(time_us: float, old: Log, new: Log) -> float:
     is_unmoved = time_us == old.header.horizon_us // 2
     end_us = new.header.horizon_us
     return end_us // 2 if is_unmoved and len(names) > 1 else min(time_us, end_us)
-
-
-def _are_alike(one: Log, other: Log) -> bool:
-    """Quicker than their hashes."""
-    columns = zip(one.columns.values(), other.columns.values(), strict=True)
-    return one.header.origin == other.header.origin and all(np.array_equal(*c) for c in columns)

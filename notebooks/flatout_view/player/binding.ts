@@ -1,13 +1,15 @@
-// Joins a replay to widget.py. The replay may have been on screen for a while already: in the built
+// Joins a replay to its widget. The replay may have been on screen for a while already: in the built
 // site it is mounted before Python has loaded.
 
 import type { AnyModel } from "@anywidget/types";
 import { isInFragment, linkedQuery } from "../bridge/address.ts";
 import { Bridge } from "../bridge/bridge.ts";
 import { html } from "../bridge/dom.ts";
-import type { MountCharts, Traits } from "./contract.ts";
+import { page } from "../bridge/page.ts";
+import type { MountCharts } from "../replay/contract.ts";
+import { Runs } from "../replay/runs.ts";
+import type { Traits } from "./contract.ts";
 import { Replay } from "./replay.ts";
-import { Runs } from "./runs.ts";
 
 /** What `first_view` in shown.py gives. */
 export type FirstView = Omit<Traits, "charts">;
@@ -38,6 +40,11 @@ export class Binding {
     this.replay = new Replay(host, {
       ready: () => this.connected,
       run: async (query, step) => {
+        let rested: Promise<unknown> | undefined;
+        page.rest = () => {
+          rested ??= this.bridge?.call("rest");
+          return rested;
+        };
         try {
           await this.bridge?.call("edit", { query, step });
         } finally {
@@ -48,8 +55,8 @@ export class Binding {
       },
       caughtUp: async () => {
         if (!this.bridge) return;
-        await this.replay.pacer.answered;
-        await this.bridge.call("nothing");
+        await Promise.all([this.replay.pacer.answered, page.callsSent]);
+        await this.bridge.call("rest");
       },
       closeLog: () => this.bridge?.call("close_log"),
       onSettle: (t_us) => {
@@ -87,11 +94,12 @@ export class Binding {
     const takingOver = this.first !== null;
     const bridge = new Bridge<Traits>(model, true);
     this.bridge = bridge;
+    if (bridge.get("has_views")) replay.views.start();
     if (takingOver) {
       this.agreed_us = replay.t_us;
       bridge.set("time_us", replay.t_us);
     }
-    if (bridge.get("panel").query !== null && isInFragment(location.href) && !replay.pacer.busy) {
+    if (bridge.get("panel").query && isInFragment(location.href) && !replay.pacer.busy) {
       replay.pacer.restart(linkedQuery(location.href), takingOver ? "back" : "link");
     }
     if (replay.pacer.busy) this.catchUp = () => apply();
@@ -125,7 +133,8 @@ export class Binding {
           replay.seek(t_us);
         },
         // Python reads the address after the view has mended it, so it finds no fault to tell of.
-        panel: (panel) => replay.setPanel({ ...panel, notices: (first()?.panel ?? panel).notices }),
+        panel: (panel) =>
+          replay.setPanel({ ...panel, notices: (first()?.panel ?? panel).notices ?? [] }),
       },
       () => !this.catchUp,
     );
@@ -134,6 +143,7 @@ export class Binding {
 
     return () => {
       bridge.close();
+      page.rest = undefined;
       if (this.bridge === bridge) this.bridge = null;
       this.markLive();
     };

@@ -1,10 +1,10 @@
 // The top of the page: what was run, what came of it, and anything the reader should know.
 
 import { button, html, iconButton, setText } from "../bridge/dom.ts";
-import { navigation } from "../bridge/navigation.ts";
-import type { Notice, Panel } from "./contract.ts";
-import { Figures } from "./figures.ts";
-import type { Runs } from "./runs.ts";
+import type { Notice } from "../replay/contract.ts";
+import { Figures } from "../replay/figures.ts";
+import type { Runs } from "../replay/runs.ts";
+import type { Panel } from "./contract.ts";
 import type { Share } from "./share.ts";
 
 const HASH_DIGITS = 12;
@@ -23,20 +23,17 @@ export class Summary {
   private readonly question = html("p", { class: "question", "data-testid": "question" });
   private readonly figures = new Figures();
   private readonly notices = html("div", { class: "notices" });
-  private readonly navigation: HTMLElement;
   private readonly back: HTMLElement;
   /** Dismissed notices stay here, out of the page, until Python stops sending them. */
   private shown = new Map<string, HTMLElement>();
 
-  constructor(share: Share, picker: HTMLElement, onBack: () => void, signal: AbortSignal) {
-    this.navigation = navigation(signal);
-    this.navigation.hidden = true;
+  constructor(share: Share, picker: HTMLElement, navigation: HTMLElement, onBack: () => void) {
     this.back = button({ class: "primary", hidden: "" }, onBack, "Back to the model");
     this.bar = html(
       "div",
       { class: "bar" },
       html("h1", {}, html("span", { class: "brand" }, "Flatout"), " ", this.title),
-      this.navigation,
+      navigation,
       html("div", { class: "state" }, this.running, html("slot", { name: "status" }), this.run),
       html(
         "div",
@@ -49,12 +46,11 @@ export class Summary {
     );
     this.choice = html("div", { class: "choice" }, picker, this.question);
     const parts = [share.fallback, this.headline, this.figures.element, this.notices];
-    this.element = html("header", {}, ...parts);
+    this.element = html("header", { class: "summary" }, ...parts);
   }
 
   show(panel: Panel, runs: Runs | null): void {
     const { title, question, examples, headline, figures } = panel;
-    this.navigation.hidden = panel.query === null;
     this.back.hidden = !panel.opened;
     setText(this.title, title);
     // The picker already names a chosen example.

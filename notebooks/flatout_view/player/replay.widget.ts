@@ -2,8 +2,8 @@
 
 import type { RenderProps } from "@anywidget/types";
 import { html } from "../bridge/dom.ts";
+import { mountCharts } from "../replay/charts/index.ts";
 import { Binding } from "./binding.ts";
-import { mountCharts } from "./charts/index.ts";
 
 function render({ model, el }: RenderProps): () => void {
   const host = el.appendChild(html("div"));

@@ -1,0 +1,1 @@
+"""The frame of the page: the controls beside the replay, and the three views."""
