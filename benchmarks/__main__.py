@@ -19,6 +19,7 @@ NAMES = (
     "answers",
     "studies",
     "importing",
+    "import_memory",
     "recovery",
     "forecasting",
     "splitting",

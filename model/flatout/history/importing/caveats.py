@@ -1,6 +1,7 @@
 """What an export cannot show. The log keeps it, so that a fit or a forecast can repeat it."""
 
 from datetime import UTC
+from itertools import compress
 
 import numpy as np
 
@@ -89,7 +90,8 @@ def _gaps(local_us: Integers) -> str | None:
 
 
 def _pooled(sheet: Sheet, journeys: Journeys) -> str | None:
-    count = len(set((repositories(sheet) or Column()).coded()[0]) - BLANKS)
+    places = compress(repositories(sheet) or (), sheet.used)
+    count = len(set(map(str.strip, places)) - BLANKS)
     lists = sheet.tables[0].lists
     is_aliased = len(lists) > 1 and len({path.rpartition(".")[2] for path in lists}) == 1
     is_renumbered = (

@@ -30,7 +30,7 @@ _AGENT = re.compile(
 # These are also people's names, or parts of them, so they count only on an account that is a bot.
 _AGENT_IF_A_BOT = re.compile(
     r"(.*[-_])?(agents?|devin|jules|copilot|claude|codex|cursor|gemini|aider|sweep|droid|junie|"
-    r"augmentcode|kilo-code|sentry|lovable|ai)([-_].*)?"
+    r"augmentcode|kilo-code|sentry|lovable)([-_].*)?"
 )
 # GitHub's command line gives a review's author without the app/ or [bot] that marks it elsewhere.
 _BOT = re.compile(

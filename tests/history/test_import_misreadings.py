@@ -1,0 +1,328 @@
+"""Exports that are easy to misread, each with its right value."""
+
+import json
+from datetime import datetime, timedelta
+
+import pytest
+
+from flatout import InputError
+from flatout.history.importing.files import json_stream
+from flatout.history.importing.github.authors import kind_of
+from flatout.log.events import EventType
+from tests.history.exports import PULLS, at, imported, noted, pull, run, story, text_of
+
+
+def fates(result):
+    counts = result.counts
+    return counts.done, counts.open, counts.dropped, result.log.metrics()["lead_time_mean_hours"]
+
+
+def table(header, *rows):
+    """A number after the first cell is an hour of the first Monday."""
+    cells = ([row[0], *(at(c) if isinstance(c, int) else c for c in row[1:])] for row in rows)
+    return header + "\n" + text_of(cells)
+
+
+def records(keys, *rows):
+    return [
+        {
+            k: at(c) if k != "id" and isinstance(c, int) else c
+            for k, c in zip(keys.split(), row, strict=True)
+        }
+        for row in rows
+    ]
+
+
+# In each, one ticket is done after 4 hours and one is open.
+TWO_TICKETS = {
+    "a share done": table("ID,% Complete,Created,Closed", (1, "100", 1, 5), (2, "0", 2, "")),
+    "a planned start": records(
+        "id start_date created closed", (1, "2025-01-06", 1, 5), (2, "2025-01-06", 2, None)
+    ),
+    "the category's change, translated": table(
+        "Clé de ticket,État,Création,Résolu,Catégorie d'état,Changement de catégorie d'état",
+        ("A-1", "Terminé", 1, "", "Terminé", 5),
+        ("A-2", "À faire", 2, "", "À faire", 2),
+    ),
+    "ready for": table(
+        "Vorgangsschlüssel,Status,Erstellt,Erledigt",
+        ("A-1", "Fertig", 1, 5),
+        ("A-2", "Fertig zum Testen", 2, ""),
+    ),
+    "a word for no end": table("ID,Created,Resolved", (1, 1, 5), (2, 2, "not yet")),
+    "today's status beside the changes": table(
+        "Key,Status,When,Old Value,New Value",
+        ("A-1", "Done", 1, "", "To Do"),
+        ("A-1", "Done", 5, "To Do", "Done"),
+        ("A-2", "To Do", 2, "", "To Do"),
+    ),
+    "notes under a resolution's header": table(
+        "ID,Status,Created,Closed,Close Reason",
+        (1, "Closed", 1, 5, "Removed the cancelled timer"),
+        (2, "Open", 2, "", ""),
+    ),
+    "a reason with a denial in it": table(
+        "ID,Work Item Type,State,Reason,Created Date,Closed Date",
+        (1, "Task", "Closed", "Complete and Does Not Require Review/Test", 1, 5),
+        (2, "Task", "Active", "New", 2, ""),
+    ),
+}
+# In each, a third is dropped.
+THREE_TICKETS = {
+    "closed beside merged": table(
+        "MR,Estado,Creado,Cerrado",
+        (1, "fusionado", 1, 5),
+        (2, "abierto", 2, ""),
+        (3, "cerrado", 1, 9),
+    ),
+    "closed with no merge date": table(
+        "ID,Erstellt,Merge Datum,Status",
+        (1, 1, 5, "closed"),
+        (2, 2, "", "open"),
+        (3, 1, "", "closed"),
+    ),
+    "Gerrit": ")]}'\n"
+    + json.dumps(
+        records(
+            "_number change_id status created updated submitted",
+            ("1", "I1", "MERGED", 1, 6, 5),
+            ("2", "I2", "NEW", 2, 2, None),
+            ("3", "I3", "ABANDONED", 1, 9, None),
+        )
+    ),
+    "Bitbucket's list of changes": {
+        "issues": records(
+            "id kind status created_on updated_on",
+            (1, "bug", "resolved", 1, 20),
+            (2, "bug", "new", 2, 20),
+            (3, "bug", "wontfix", 1, 20),
+        ),
+        "logs": records(
+            "issue field changed_from changed_to created_on",
+            ("1", "status", "new", "resolved", 5),
+            ("1", "title", "a", "b", 7),
+            ("3", "status", "new", "wontfix", 9),
+        ),
+    },
+    "Beads": "\n".join(
+        json.dumps({"title": "T", "priority": 2, "issue_type": "task"} | each)
+        for each in records(
+            "id status created_at closed_at deleted_at close_reason issue_type",
+            ("a-1", "closed", 1, 5, None, "Duplicate", "task"),
+            ("a-2", "hooked", 2, None, None, None, "task"),
+            ("a-3", "tombstone", 1, None, 9, None, "bug"),
+            ("a-4", "closed", 1, 2, None, None, "message"),
+        )
+    ),
+}
+
+
+@pytest.mark.parametrize("name", [*TWO_TICKETS, *THREE_TICKETS])
+def test_done_open_and_dropped(name):
+    export = (TWO_TICKETS | THREE_TICKETS)[name]
+    assert fates(imported(export)) == (1, 1, name in THREE_TICKETS, 4)
+
+
+def test_either_of_two_columns_ends_a_ticket():
+    text = table(
+        "ID,Backlog,Resolved,Closed", (1, 1, 5, ""), (2, 2, "", 6), (3, 3, 7, 7), (4, 4, "", "")
+    )
+    assert fates(imported(text)) == (3, 1, 0, 4)
+
+
+def test_a_bead_keeps_its_epic():
+    common = {"title": "T", "priority": 1, "status": "open", "created_at": at(1)}
+    child = {"dependencies": [{"depends_on_id": "e", "type": "parent-child"}]}
+    beads = [{"id": "e", "issue_type": "epic"}, {"id": "e.1", "issue_type": "task"} | child]
+    result = imported([common | each for each in beads])
+    assert (result.format, result.counts.open, result.log.details.epics) == ("beads", 1, ("e",))
+
+
+@pytest.mark.parametrize(
+    ("export", "advice"),
+    [
+        (records("identifier createdAt", ("A-1", 1)), "completedAt"),
+        (records("id name createdAt", (1, "x", 1)), "created and finished"),
+        ({"errors": [{"message": "Slow down", "extensions": {"code": "RATELIMITED"}}]}, "Linear"),
+        ({"errors": [{"message": "No"}]}, "its service, 'No'"),
+    ],
+)
+def test_a_refusal_names_only_the_tool_that_it_saw(export, advice):
+    with pytest.raises(InputError, match=advice) as raised:
+        imported(export)
+    assert not [name for name in ("gh pr", "GitHub", "Jira's") if name in str(raised.value)]
+
+
+def steady(shift=timedelta(), *more):
+    """A ticket a day for 60 days, each taking 30 hours."""
+    starts = [datetime(2025, 1, 6, 9, n) + timedelta(n) + shift for n in range(60)]
+    rows = [(f"A-{n}", start, start + timedelta(hours=30)) for n, start in enumerate(starts)]
+    return text_of([("Issue key", "Created", "Resolved"), *rows, *more])
+
+
+BLOCK = [(f"B-{n}", f"2025-02-03 14:{n:02}", f"2025-02-03 14:{n:02}:30") for n in range(30)]
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        [("B-0", "2025-02-03 10:00", "2025-05-03 10:00")],
+        [("B-0", "2052-02-03 10:00", ""), ("B-1", "2025-02-03 10:00", "2026-02-03 10:00")],
+        [("B-0", "1985-02-03 10:00", "2025-02-04 10:00")],
+        BLOCK,
+    ],
+    ids=["months ahead", "two ahead", "decades behind", "a migration"],
+)
+def test_odd_tickets_are_set_aside_and_named(odd):
+    plain, result = imported(steady()), imported(steady(timedelta(), *odd))
+    assert (result.log.hash, result.dates) == (plain.log.hash, plain.dates)
+    assert "B-0" in result.warnings[0]
+    if odd[0][1] > "2000":
+        assert imported(steady(timedelta(), *odd), keep_odd=True).counts.tickets == 60 + len(odd)
+
+
+def test_an_old_ticket_and_the_stragglers_of_a_period_stay():
+    late = [(f"B-{n}", "2025-02-03", f"2025-{n:02}-01") for n in (4, 5, 12)]
+    assert imported(steady(timedelta(), ("B-0", "2022-02-03", ""), *late)).counts.skipped == 0
+
+
+@pytest.mark.parametrize("hours", [1, -5.5])
+def test_the_same_keys_at_shifted_times_count_once(hours):
+    result = imported(steady(), steady(timedelta(hours=hours)))
+    assert (*fates(result), "two time zones" in result.warnings[0]) == (60, 0, 0, 30, True)
+
+
+def test_changes_of_status_at_shifted_times_make_no_rework():
+    def changes(by):
+        steps = enumerate(["To Do", "Doing", "Done"])
+        return table("id,status,time", *(("A-1", name, 3 * n + by) for n, name in steps))
+
+    assert imported(changes(1), changes(2)).log.hash == imported(changes(1)).log.hash
+
+
+def timeline(*items):
+    nodes = [{"__typename": f"{name}Event", "createdAt": at(hour)} for name, hour in items]
+    return {"timelineItems": {"nodes": nodes}}
+
+
+def test_a_drafts_time_is_not_review():
+    pulls = [
+        pull(1, 1, 9, (7, "APPROVED", "bo")) | timeline(("ReadyForReview", 5)),
+        pull(2, 1, 9) | timeline(("ConvertToDraft", 2), ("ReadyForReview", 8)),
+        pull(3, 1) | {"isDraft": True},
+    ]
+    result = imported(pulls)
+    assert story(result, "1")[1:] == [
+        "1 enter draft",
+        "5 enter review",
+        "7 enter merge",
+        "9 deploy",
+    ]
+    assert story(result, "2")[2:] == [
+        "2 rework draft",
+        "2 enter draft",
+        "8 enter review",
+        "9 deploy",
+    ]
+    assert story(result, "3") == ["1 arrive draft", "1 enter draft"]
+
+
+def test_a_later_check_on_the_same_commit_is_no_part_of_its_ci():
+    pulls, tested = [pull(1, 1, 12, (3, "CHANGES_REQUESTED", "bo"))], run("b1", "a", 1, 1.25)
+    labelled = run("b1", "a", 9, 9.1, "failure")
+    assert imported(pulls, [tested, labelled]).log.hash == imported(pulls, [tested]).log.hash
+
+
+def test_a_run_that_was_updated_long_after_its_end_takes_the_usual_time():
+    runs = [run("b1", "a", 1, 1.5), run("b2", "b", 2, 3, updatedAt="2026-02-10T00:00:00Z")]
+    result = imported([pull(1, 1, 9), pull(2, 2, 9)], runs)
+    assert (story(result, "2")[2], str(result.dates[1])) == ("2.5 enter review", "2025-01-06")
+
+
+def test_a_dismissed_review_is_no_rework_unless_it_had_asked_for_changes():
+    def told(was):
+        record = pull(1, 1, 9, (2, "DISMISSED", "bo"), (7, "APPROVED", "bo"))
+        dismissal = {"previousReviewState": was, "review": {"submittedAt": at(2)}}
+        return story(imported([record | {"timelineItems": [dismissal]}]), "1")[2]
+
+    verdicts = [None, "APPROVED", "CHANGES_REQUESTED"]
+    assert list(map(told, verdicts)) == ["7 enter merge", "2 enter merge", "2 rework review"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "logins"),
+    [
+        ("agent", "app/copilot-swe-agent devin-ai-integration[bot] app/google-labs-jules"),
+        ("automation", "app/mergify app/release-please imgbot[bot] k8s-ci-robot cubic-dev-ai"),
+        (
+            "automation",
+            "project_12_bot_4ffca2 group_7_bot service_account_group_1_a qodo-merge-pro",
+        ),
+        ("human", "devin jules mei-ai abbot"),
+    ],
+)
+def test_only_coding_agents_are_agents_and_no_bot_is_a_person(kind, logins):
+    assert {kind_of(login) for login in logins.split()} == {kind}
+
+
+def test_an_error_beside_the_data_means_that_some_is_missing():
+    error = {"type": "RESOURCE_LIMITS_EXCEEDED", "message": "Too much"}
+    result = imported({"data": {"pullRequests": {"nodes": PULLS}}, "errors": [error]})
+    assert "GitHub also said 'Too much'" in result.caveats["partial"]
+
+
+@pytest.mark.parametrize("is_last", [True, False])
+def test_a_batch_that_is_not_the_last_is_cut_short(is_last):
+    rows = records("id State CreatedDate ChangedDate", (1, "New", 1, 1), (1, "Closed", 1, 5))
+    values = [{"fields": {f"System.{key}": cell for key, cell in row.items()}} for row in rows]
+    assert ("capped" in imported({"values": values, "isLastBatch": is_last}).caveats) != is_last
+
+
+def test_jiras_bulk_changelog_joins_its_issues():
+    fields = {"created": at(1), "resolutiondate": at(9), "status": {"name": "Done"}}
+    item = {"fieldId": "status", "fromString": "To Do", "toString": "Doing"}
+    changes = [{"created": 1_736_132_400_000, "items": [item]}]
+    bulk = {"issueChangeLogs": [{"issueId": n, "changeHistories": changes} for n in ("7", "8")]}
+    result = imported(bulk, {"issues": [{"id": "7", "key": "A-1", "fields": fields}]})
+    assert story(result, "A-1")[1:] == ["1 enter To Do", "3 enter Doing", "9 deploy"]
+    assert noted(result, "skipped") == {"its ticket is not among the issues": [2]}
+    with pytest.raises(InputError, match="give the issues"):
+        imported(bulk)
+
+
+def test_linears_history_of_states_gives_the_stages():
+    stays = [{"startedAt": at(n), "state": {"name": name}} for n, name in ((4, "QA"), (1, "Todo"))]
+    issue = {"identifier": "A-1", "createdAt": at(1), "completedAt": at(9)}
+    result = imported([issue | {"state": {"name": "Done"}, "stateHistory": {"nodes": stays}}])
+    assert story(result, "A-1")[1:] == ["1 enter Todo", "4 enter QA", "9 deploy"]
+
+
+def test_a_schedule_starts_the_wait_and_an_abort_drops_the_case():
+    steps = [("a", "schedule", 1), ("a", "start", 4), ("a", "complete", 5)]
+    steps += [("b", "start", 2), ("b", "pi_abort", 3)]
+    result = imported(table("case,lifecycle,time,activity", *((*each, "cut") for each in steps)))
+    assert story(result, "a") == ["1 arrive cut", "4 start cut", "5 deploy"]
+    assert (result.log.type == EventType.DROP).sum() == 1
+
+
+MANY = [pull(n, 1, 9, (3, "APPROVED", "bo")) | {"body": 'a "}] ' * n} for n in range(1, 60)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps(MANY, indent=1),
+        json.dumps([MANY[:30], MANY[30:]]),
+        json.dumps(MANY[:30]) + json.dumps(MANY[30:]),
+        "\n".join(map(json.dumps, MANY)),
+        json.dumps({"data": {"pullRequests": {"edges": [{"node": each} for each in MANY]}}}),
+    ],
+    ids=range(5),
+)
+def test_json_that_is_longer_than_the_window_reads_the_same(text, monkeypatch):
+    expected = imported(MANY).log.hash
+    monkeypatch.setattr(json_stream, "_WINDOW", 1000)
+    monkeypatch.setattr("flatout.history.importing.files.decoding._PIECE_CHARACTERS", 101)
+    assert imported(text).log.hash == expected
+    with pytest.raises(InputError, match=f"cut short at line {text[:-9].count(chr(10)) + 1},"):
+        imported(text[:-9])
