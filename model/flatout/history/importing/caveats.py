@@ -8,7 +8,7 @@ import numpy as np
 from flatout.history.importing.dates.clock import Clock
 from flatout.history.importing.dates.stamps import MISSING
 from flatout.history.importing.formats import PULLS, RUNS
-from flatout.history.importing.table import BLANKS, Column, Integers
+from flatout.history.importing.table import BLANKS, Integers
 from flatout.history.importing.tickets.links import repositories
 from flatout.history.importing.tickets.sheet import Sheet
 from flatout.history.importing.tickets.steps import changes

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from datetime import date
 from enum import Enum
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -56,6 +57,10 @@ _UNREAD = frozenset(
         "subtasks",
     ]
 )
+_UNREAD_IN_LISTS = _UNREAD | {
+    *("authorAssociation", "author_association", "includesCreatedEdit", "node_id", "commit_id"),
+    *("self", "url", "color", "fieldtype", "tmpFromAccountId", "tmpToAccountId"),
+}
 _OF_A_PERSON = ("login", "name", "displayName", "is_bot", "type", "__typename")
 _PEOPLE = ("author", "user", "actor", "updateAuthor")
 _compact: Callable[[Any], str] = json.JSONEncoder(
@@ -67,11 +72,12 @@ class Records:
     def __init__(self) -> None:
         self.fields: Record = {}
         """Each key of the first records, with a value if any has one."""
-        self._count = 0
+        self._count = self._cells = self._values = 0
         self._batch: list[Record] = []
-        self._sizes: list[int] = []
-        self.columns: dict[str, dict[int, str]] = {}
-        """Each key's joined cells, by batch."""
+        self._batches: list[tuple[int, dict[str, str]]] = []
+        self._blocks: list[tuple[int, dict[str, str]]] = []
+        """A number of records, and each key's joined cells."""
+        self.keys: dict[str, None] = {}
 
     def __len__(self) -> int:
         return self._count
@@ -84,38 +90,54 @@ class Records:
                     self.fields[key] = value if isinstance(value, str | None) else True
         self._count += 1
         self._batch.append(_flat(record))
+        self._values += len(record)
         if len(self._batch) == _BATCH:
-            self.settle()
+            self._settle()
 
-    def settle(self) -> None:
+    def finish(self) -> None:
+        self._settle()
+        self._gather()
+
+    def blocks_of(self, key: str) -> list[str]:
+        return _cells(self._blocks, key)
+
+    def _settle(self) -> None:
         batch, self._batch = self._batch, []
-        for key in dict.fromkeys(key for record in batch for key in record):
-            joined = APART.join([record.get(key, "") for record in batch])
-            self.columns.setdefault(key, {})[len(self._sizes)] = joined
-        self._sizes += [len(batch)] * bool(batch)
-        if len(self.columns) > limits.IMPORT_COLUMNS:
+        keys = dict.fromkeys(chain.from_iterable(batch))
+        self.keys |= keys
+        if len(self.keys) > limits.IMPORT_COLUMNS:
             raise _too_varied()
+        if batch:
+            cells = {key: APART.join([record.get(key, "") for record in batch]) for key in keys}
+            self._batches.append((len(batch), cells))
+        if len(self._batches) * _BATCH >= BLOCK_ROWS:
+            self._gather()
 
-    def take(self, key: str) -> list[str]:
-        """Batch by batch, as blocks. Each batch is freed as it is taken."""
-        batches, step = self.columns.pop(key, {}), BLOCK_ROWS // _BATCH
-        sizes = list(enumerate(self._sizes))
-        return [
-            APART.join([batches.pop(n, APART * (size - 1)) for n, size in sizes[at : at + step]])
-            for at in range(0, len(sizes), step)
-        ]
+    def _gather(self) -> None:
+        batches, self._batches = self._batches, []
+        if batches:
+            keys = {key for _, cells in batches for key in cells}
+            joined = {key: APART.join(_cells(batches, key)) for key in keys}
+            self._blocks.append((sum(size for size, _ in batches), joined))
+            self._cells += len(keys) * self._blocks[-1][0]
+            if self._cells > FEW_VALUES + 50 * self._values:
+                raise _too_varied()
+
+
+def _cells(parts: list[tuple[int, dict[str, str]]], key: str) -> list[str]:
+    return [cells[key] if key in cells else APART * (size - 1) for size, cells in parts]
 
 
 def table_of(file: str, lists: list[Records], size: int) -> FileTable:
-    """It empties the lists. `size` is that of their source, which the table may not dwarf."""
+    """`size` is that of their source, which the table may not dwarf."""
     for each in lists:
-        each.settle()
-    keys = list(dict.fromkeys(key for each in lists for key in each.columns))
+        each.finish()
+    keys = list(dict.fromkeys(key for each in lists for key in each.keys))
     count = sum(map(len, lists))
     most_cells = min(100 * size, FEW_VALUES + 5 * size)
     if len(keys) > limits.IMPORT_COLUMNS or len(keys) * count > most_cells:
         raise _too_varied()
-    columns = {key: Column([b for each in lists for b in each.take(key)]) for key in keys}
+    columns = {key: Column([b for each in lists for b in each.blocks_of(key)]) for key in keys}
     # A null author leaves a bare key beside author.login.
     for key in {key.partition(".")[0] for key in keys if "." in key} & columns.keys():
         if not any(block.strip(APART) for block in columns[key].blocks):
@@ -182,7 +204,7 @@ def _lean(value: Any) -> Any:
         if key in _PEOPLE and isinstance(each, dict)
         else _lean(each)
         for key, each in value.items()
-        if key not in _UNREAD
+        if key not in _UNREAD_IN_LISTS and not str(key).endswith("_url")
     }
 
 

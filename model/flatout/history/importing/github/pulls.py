@@ -28,7 +28,7 @@ from flatout.history.importing.github.pull_route import (
     route,
     with_drafts,
 )
-from flatout.history.importing.github.reviews import APPROVED, Review, reviews_of, rounds_of
+from flatout.history.importing.github.reviews import APPROVED, Reviews, reviews_of, rounds_of
 from flatout.history.importing.github.runs import NEVER, TRIGGER_US, Push, Runs
 from flatout.history.importing.github.timeline import draft_spans
 from flatout.history.importing.recognising.statuses import (
@@ -61,32 +61,25 @@ def pull_journeys(
         _check_period_of(runs, sheet, created_us, left_us)
     rows, names = one_row_each(sheet, created_us, left_us, growing="reviews")
     until_us = np.where(left_us == MISSING, NEVER, left_us)
-    reviews = {
-        row: [review for review in each if created_us[row] <= review.at_us <= until_us[row]]
-        for row, each in submitted.items()
-        if sheet.used[row]
-    }
+    reviews = submitted.within(sheet.used, created_us, until_us)
     pushes = _joined(sheet, runs, created_us, until_us) if runs else {}
-    reviewed_us = created_us.copy()
-    reviewed_us[list(reviews)] = [each[-1].at_us if each else MISSING for each in reviews.values()]
-    drafts = draft_spans(sheet, clock, created_us, reviewed_us)
-    routed = [row for row in sorted({*reviews, *pushes, *drafts}) if sheet.used[row]]
+    drafts = draft_spans(sheet, clock, created_us, np.maximum(created_us, reviews.latest_us()))
+    is_routed = reviews.latest_us() != MISSING
+    is_routed[[*pushes, *drafts]] = True
     counts, flat = np.ones(len(sheet), np.intp), array("q")
-    for row in routed:
+    for row in np.flatnonzero(is_routed & sheet.used).tolist():
         life = int(created_us[row]), int(until_us[row])
-        own = route(*life, rounds_of(reviews.get(row, [])), pushes.get(row, []))
+        own = route(*life, rounds_of(reviews.of(row)), pushes.get(row, []))
         own = with_drafts(own, drafts.get(row, []), life[1])
         counts[row] = len(own)
         flat.extend(chain.from_iterable(own))
     ticket = np.repeat(np.arange(len(rows)), counts[rows])
     stops = np.full((3, len(ticket)), [[REVIEW], [0], [MISSING]])
     stops[1] = created_us[rows][ticket]
-    stops[:, np.isin(rows, routed)[ticket]] = np.array(flat, np.int64).reshape(-1, 3).T
+    stops[:, is_routed[rows][ticket]] = np.array(flat, np.int64).reshape(-1, 3).T
 
-    seen = [review for each in reviews.values() for review in each]
     is_station = np.array([DRAFT in stops[0], bool(pushes), bool(pushes), True, bool(pushes)])
-    is_station[MERGE] |= any(review.state == APPROVED for review in seen)
-    seen_us = np.array([review.at_us for review in seen], np.int64)
+    is_station[MERGE] |= APPROVED in reviews.state
     kinds, kind = _kinds(sheet, rows, authors)
     _remark(sheet, left_us[rows], without_runs=len(rows) - len(pushes) if runs else 0)
     journeys = Journeys(
@@ -100,15 +93,13 @@ def pull_journeys(
         kinds=kinds,
         kind=kind,
         rows=rows,
-        sightings={"review": (seen_us, np.array([review.reviewer for review in seen], np.int64))},
-        last_us=int(seen_us.max(initial=runs.last_us if runs else MISSING)),
+        sightings={"review": (reviews.at_us, reviews.reviewer)},
+        last_us=int(reviews.at_us.max(initial=runs.last_us if runs else MISSING)),
     )
     return journeys, reviewers
 
 
-def _lives(
-    sheet: Sheet, clock: Clock, reviews: dict[int, list[Review]]
-) -> tuple[Integers, Integers, Mask]:
+def _lives(sheet: Sheet, clock: Clock, reviews: Reviews) -> tuple[Integers, Integers, Mask]:
     """When each was opened, when it left, and whether it left unmerged."""
     roles = ["created", "merged", "closed", *["updated"] * sheet.has("updated")]
     created, merged, closed, *updated = clock.dates(list(map(sheet.column, roles)))
@@ -124,9 +115,8 @@ def _lives(
     sheet.mend(reopened, "it was closed and opened again, so it counts as open")
     left_us[reopened] = MISSING
     skip_undated(sheet, is_merged & (left_us == MISSING), "it is merged, with no date for that")
-    seen_us = np.maximum(created_us, updated[0][0]) if updated else created_us.copy()
-    for row, each in reviews.items():
-        seen_us[row] = max(seen_us[row], each[-1].at_us)
+    seen_us = np.maximum(created_us, updated[0][0]) if updated else created_us
+    seen_us = np.maximum(seen_us, reviews.latest_us())
     is_closed = np.isin(outcome, (DONE, DROPPED))
     drop_undated(sheet, is_closed & (left_us == MISSING), left_us, seen_us)
     sheet.skip_backwards(created_us, left_us)

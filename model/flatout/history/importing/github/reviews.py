@@ -1,7 +1,8 @@
 """The reviews of pull requests, and which of them were rounds of review."""
 
-import sys
+from array import array
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,11 +13,12 @@ from flatout.history.importing.github.authors import HUMAN, Authors, account_of,
 from flatout.history.importing.github.nested import records_in
 from flatout.history.importing.github.timeline import verdict_before_dismissal
 from flatout.history.importing.result import Reviewer
-from flatout.history.importing.table import APART, Column, Numbering, printable
+from flatout.history.importing.table import APART, Column, Integers, Mask, Numbering, printable
 from flatout.history.importing.tickets.sheet import Sheet
 from flatout.spec.durations import MINUTE
 
-APPROVED, CHANGES_REQUESTED, DISMISSED = "APPROVED", "CHANGES_REQUESTED", "DISMISSED"
+APPROVED, CHANGES_REQUESTED, COMMENTED, DISMISSED = range(4)
+_STATES = {"APPROVED": APPROVED, "CHANGES_REQUESTED": CHANGES_REQUESTED, "DISMISSED": DISMISSED}
 # GitHub saves each lone comment as a review, so one reading can leave many.
 _ONE_SITTING_US = 15 * MINUTE
 _TIMES = ("submittedAt", "submitted_at", "createdAt", "created_at")
@@ -24,7 +26,7 @@ _TIMES = ("submittedAt", "submitted_at", "createdAt", "created_at")
 
 class Review(NamedTuple):
     at_us: int
-    state: str
+    state: int
     reviewer: int
 
 
@@ -33,46 +35,69 @@ class Round(NamedTuple):
     approves: bool
 
 
-def reviews_of(
-    sheet: Sheet, clock: Clock, authors: Authors
-) -> tuple[dict[int, list[Review]], list[Reviewer]]:
-    """Each row's submitted reviews by people other than its author, oldest first, and by whom."""
+class Reviews:
+    """The submitted reviews by people other than the author, by row and then by time."""
+
+    def __init__(self, rows: int, found: Integers) -> None:
+        """`found` has a column for each review: its row, time, verdict and reviewer."""
+        self._rows, self._found = rows, found[:, np.lexsort(found[::-1])]
+        self.row, self.at_us, self.state, self.reviewer = self._found
+        self._starts = np.searchsorted(self.row, np.arange(rows + 1))
+
+    def within(self, is_used: Mask, from_us: Integers, to_us: Integers) -> "Reviews":
+        row = self.row.astype(np.intp)
+        kept = is_used[row] & (from_us[row] <= self.at_us) & (self.at_us <= to_us[row])
+        return Reviews(self._rows, self._found[:, kept])
+
+    def of(self, row: int) -> list[Review]:
+        own = self._found[1:, self._starts[row] : self._starts[row + 1]]
+        return list(map(Review._make, own.T.tolist()))
+
+    def latest_us(self) -> Integers:
+        """Of each row, or MISSING."""
+        found_us = np.full(self._rows, MISSING)
+        np.maximum.at(found_us, self.row.astype(np.intp), self.at_us)
+        return found_us
+
+
+def reviews_of(sheet: Sheet, clock: Clock, authors: Authors) -> tuple[Reviews, list[Reviewer]]:
     if not sheet.has("reviews"):
-        return {}, []
-    found: list[tuple[int, str, str, str]] = []
+        return Reviews(len(sheet), np.zeros((4, 0), np.int64)), []
+    found, people = array("q"), Numbering()
     counts: Counter[tuple[str, bool]] = Counter()
     unreadable = np.zeros(len(sheet), np.bool_)
-    cells = zip(*map(sheet.column, ("reviews", "author", "timeline")), strict=True)
-    for row, (cell, author, timeline) in enumerate(cells):
-        for record in records_in(cell) if sheet.used[row] else ():
-            unreadable[row] |= "state" not in record
-            login, is_bot = _reviewer(record)
-            state = str(record.get("state")).upper()
-            if state == DISMISSED:
-                state = verdict_before_dismissal(record, timeline) or state
-            if state == "PENDING" or (login and account_of(login) == account_of(login_in(author))):
-                continue
-            is_bot = authors.kind_of(login, is_bot=is_bot) != HUMAN
-            counts[printable(login), is_bot] += 1
-            if not is_bot:
-                at = str(next(filter(None, map(record.get, _TIMES)), ""))
-                found.append((row, at.replace(APART, ""), sys.intern(state), sys.intern(login)))
-    [(times_us, undated)] = clock.dates([Column.of([at for _, at, _, _ in found])])
-    unreadable[[found[position][0] for position in np.flatnonzero(undated)]] = True
+
+    def times() -> Iterator[str]:
+        cells = zip(*map(sheet.column, ("reviews", "author", "timeline")), strict=True)
+        for row, (cell, author, timeline) in enumerate(cells):
+            for record in records_in(cell) if sheet.used[row] else ():
+                unreadable[row] |= "state" not in record
+                login, is_bot = _reviewer(record)
+                state = str(record.get("state")).upper()
+                if state == "DISMISSED":
+                    state = verdict_before_dismissal(record, timeline) or state
+                is_own = login and account_of(login) == account_of(login_in(author))
+                if state == "PENDING" or is_own:
+                    continue
+                is_bot = authors.kind_of(login, is_bot=is_bot) != HUMAN
+                counts[printable(login), is_bot] += 1
+                if not is_bot:
+                    found.extend((row, MISSING, _STATES.get(state, COMMENTED), people[login]))
+                    yield str(next(filter(None, map(record.get, _TIMES)), "")).replace(APART, "")
+
+    [(times_us, undated)] = clock.dates([Column.of(times())])
+    columns = np.array(found, np.int64).reshape(-1, 4).T
+    columns[1], rows = times_us, columns[0].astype(np.intp)
+    unreadable[rows[undated]] = True
     sheet.mend(unreadable, "a review cannot be read, and is left out")
-    if untimed := sum(not unreadable[found[at][0]] for at in np.flatnonzero(times_us == MISSING)):
+    if untimed := int((~unreadable[rows] & (times_us == MISSING)).sum()):
         sheet.caveats["undated_reviews"] = (
-            f"Reviews with no time are left out ({untimed:,} of {len(found):,}), so approvals and "
+            f"Reviews with no time are left out ({untimed:,} of {len(rows):,}), so approvals and "
             "rework are undercounted."
         )
-    reviews: dict[int, list[Review]] = {}
-    people = Numbering()
-    for (row, _, state, login), at_us in zip(found, times_us.tolist(), strict=True):
-        if at_us != MISSING:
-            reviews.setdefault(row, []).append(Review(at_us, state, people[login]))
     reviewers = [Reviewer(login, count, bot) for (login, bot), count in counts.items() if login]
     reviewers.sort(key=lambda each: (-each.reviews, each.login))
-    return {row: sorted(each) for row, each in reviews.items()}, reviewers
+    return Reviews(len(sheet), columns[:, times_us != MISSING]), reviewers
 
 
 def _reviewer(record: dict[str, Any]) -> tuple[str, bool]:
