@@ -12,12 +12,18 @@ const output = join(here, "static");
 const WIDGET = ".widget.ts";
 const widgets = (await readdir(here, { recursive: true })).filter((path) => path.endsWith(WIDGET));
 
+// Pyodide runs from Safari 16.4, and light-dark() only from 17.5. base.css has the two switches.
+const COLOUR = String.raw`((?:[^(),]|\([^()]*\))+)`;
+const LIGHT_DARK = new RegExp(String.raw`light-dark\(${COLOUR},${COLOUR}\)`, "g");
+const SWITCHED = "var(--if-light,$1) var(--if-dark,$2)";
+
 // The view puts its style sheets into a shadow root, so it needs them as text.
 const cssAsText = {
   name: "css-as-text",
   setup(bundler) {
     bundler.onLoad({ filter: /\.css$/ }, async ({ path }) => {
-      const { code } = await transform(await readFile(path), { loader: "css", minify: true });
+      const sheet = (await readFile(path, "utf8")).replace(LIGHT_DARK, SWITCHED);
+      const { code } = await transform(sheet, { loader: "css", minify: true });
       return { contents: code, loader: "text" };
     });
   },

@@ -46,7 +46,7 @@ def is_editing() -> bool:
     # In a browser marimo calls every page "edit". Of the site's pages, only the editors save.
     from marimo._runtime.context import get_context
 
-    return get_context().marimo_config["save"]["autosave"] != "off"
+    return get_context().marimo_config.save.autosave != "off"
 
 
 def narrate(markdown: str) -> mo.Html | None:

@@ -10,7 +10,7 @@ from flatout_site.editor import editor_files, readable_wheels
 from flatout_site.first_screen import FirstScreen
 from flatout_site.imports import check_imports
 from flatout_site.licences import licence_files
-from flatout_site.lockfile import files_at_start, lock_file
+from flatout_site.lockfile import MARIMO, files_at_start, lock_file
 from flatout_site.offline import WORKER, service_worker
 from flatout_site.on_demand import on_demand_files
 from flatout_site.page_wheel import page_wheel
@@ -56,7 +56,7 @@ def _site_files(
     other_notebook: Path | None, home_model: str | None, bytecode: bool, progress: Progress
 ) -> dict[str, bytes]:
     pins = load_pins()
-    front_end.check_marimo(pins.wheels["marimo-base"].version)
+    front_end.check_marimo(pins.wheels["marimo"].version)
     notebook = other_notebook or sources.own_notebook("factory.py")
     front_end.read_notebook(notebook)  # so that a wrong file is refused before the long steps
     view_dir = sources.package_dir("flatout_view")
@@ -97,7 +97,7 @@ def _site_files(
         editors, bundles, lock, readable_wheels(pins, runtime, extra_files, progress)
     )
     if first:
-        needs = (files_at_start(lock), files_at_start(lock, without=("marimo-base", "anywidget")))
+        needs = (files_at_start(lock), files_at_start(lock, without=(MARIMO, "anywidget")))
         whole, bare = ({path: len(files[path]) for path in paths} for paths in needs)
         files["index.html"] = first.page(files["index.html"].decode(), whole, bare).encode()
         files[WORKER] = service_worker(files)

@@ -106,7 +106,7 @@ def marimo_page(notebook: Path, mode: Literal["run", "edit"], lock_path: str) ->
     app_config = copy.copy(app.config)
     app_config.app_title = app_config.app_title or TITLE
 
-    user_config = copy.deepcopy(DEFAULT_CONFIG)
+    user_config = DEFAULT_CONFIG.to_dict()
     user_config["display"]["theme"] = "system"
     user_config["save"]["autosave"] = "after_delay" if mode == "edit" else "off"
     user_config["runtime"]["auto_instantiate"] = True

@@ -13,8 +13,8 @@ Third-party software in this site
 Pyodide {pyodide} (pyodide/pyodide.*): Mozilla Public License 2.0, https://mozilla.org/MPL/2.0/
     Source: https://github.com/pyodide/pyodide
 CPython (in Pyodide, and pyodide/python_stdlib.zip): https://docs.python.org/3/license.html
-marimo's front end (assets/), changed to hide what needs a server and to keep code out of the
-    address: Apache License 2.0, in marimo_base-*/
+marimo's front end (assets/), changed to keep code out of the address and requests within the
+    site: Apache License 2.0, in marimo-*/
 The libraries bundled into Flatout's widget: in widget/
 Graphviz (on-demand/graphviz-*.js): Eclipse Public License, https://graphviz.org/license/
     Source: https://gitlab.com/graphviz/graphviz

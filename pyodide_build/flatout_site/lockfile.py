@@ -10,6 +10,9 @@ from typing import Any
 from flatout_site.archives import Members, metadata, read_zip
 from flatout_site.fetch import PYODIDE_FILES, STDLIB
 
+MARIMO = "marimo-base"
+"""The name by which marimo's loader asks for marimo."""
+
 
 def lock_file(stock_lock: Path, wheels: dict[str, bytes]) -> bytes:
     entries = [_entry(file_name, content) for file_name, content in wheels.items()]
@@ -36,7 +39,7 @@ def with_other_wheels(lock: bytes, wheels: dict[str, bytes], folder: str) -> byt
 def files_at_start(lock: bytes, without: tuple[str, ...] = ()) -> list[str]:
     """The paths in the site of Pyodide, marimo, Flatout and all that they depend on."""
     packages = json.loads(lock)["packages"]
-    needed = [name for name in ("marimo-base", "flatout") if name not in without]
+    needed = [name for name in (MARIMO, "flatout") if name not in without]
     for name in needed:
         needed += [each for each in packages[name]["depends"] if each not in (*needed, *without)]
     names = [*PYODIDE_FILES, STDLIB, *(packages[name]["file_name"] for name in needed)]
@@ -65,7 +68,7 @@ def _is_optional(requirement: str) -> bool:
 
 def _package_name(requirement: str) -> str:
     name = re.split(r"[^\w.-]", requirement, maxsplit=1)[0]
-    return re.sub(r"[-_.]+", "-", name).lower()
+    return MARIMO if name == "marimo" else re.sub(r"[-_.]+", "-", name).lower()
 
 
 def _top_level_modules(members: Members) -> list[str]:

@@ -9,13 +9,15 @@ from flatout_site.page_wheel import page_wheel
 from flatout_site.pins import load_pins
 from flatout_site.progress import Progress, silent
 
+_NOT_IN_MARIMO_BASE = ("marimo/_lsp/", "marimo/_static/assets/")
+
 
 def build_stock(out_dir: str | Path, *, progress: Progress = silent) -> Path:
     """Write the site with Python as published, no first screen and no service worker."""
     out_dir = Path(out_dir).resolve()
     output.check_replaceable(out_dir)
     pins = load_pins()
-    front_end.check_marimo(pins.wheels["marimo-base"].version)
+    front_end.check_marimo(pins.wheels["marimo"].version)
     sources.ensure_widget(sources.package_dir("flatout_view"), progress)
     pyodide_dir = fetch.fetch_pyodide(pins.pyodide, progress)
 
@@ -24,6 +26,12 @@ def build_stock(out_dir: str | Path, *, progress: Progress = silent) -> Path:
         if pins.wheels[name].from_linux:
             file_name, members = trim.without_native_code(wheel.name, archives.read_zip(wheel))
             wheels[file_name] = archives.wheel_bytes(members)
+        elif name == "marimo":
+            # An export would load marimo-base, which is this wheel without its front end.
+            members = archives.read_zip(wheel).items()
+            wheels[wheel.name] = archives.wheel_bytes(
+                {path: data for path, data in members if not path.startswith(_NOT_IN_MARIMO_BASE)}
+            )
         else:
             wheels[wheel.name] = wheel.read_bytes()
     published = (*fetch.PYODIDE_FILES, fetch.STDLIB)

@@ -11,13 +11,20 @@ from flatout.errors import InputError
 from flatout.spec.examples import public_dir
 from flatout_site import build
 from flatout_site.archives import read_zip
+from flatout_site.lockfile import MARIMO
 from flatout_site.pins import load_pins
 from flatout_site.stock import build_stock
 
 
 @pytest.fixture(scope="module")
 def packages(site):
-    return json.loads((site / "pyodide/pyodide-lock.json").read_text())["packages"]
+    return packages_of(site)
+
+
+def packages_of(site):
+    """By the names of their pins."""
+    found = json.loads((site / "pyodide/pyodide-lock.json").read_text())["packages"]
+    return {"marimo": found.pop(MARIMO), **found}
 
 
 def members_of(site, package):
@@ -75,11 +82,11 @@ def test_what_the_page_cannot_use_is_left_out_and_its_neighbours_stay(site, pack
 
 def test_the_stock_build_has_every_wheel_as_published_and_no_first_screen(tmp_path):
     stock = build_stock(tmp_path / "stock")
-    packages = json.loads((stock / "pyodide/pyodide-lock.json").read_text())["packages"]
+    packages = packages_of(stock)
     pins = load_pins().wheels
     assert packages.keys() == {"flatout", *pins}
     changed = {name for name, pin in pins.items() if pin.sha256 != packages[name]["sha256"]}
-    assert changed == {name for name, pin in pins.items() if pin.from_linux}
+    assert changed == {"marimo", *(name for name, pin in pins.items() if pin.from_linux)}
     assert "altair" in packages["flatout"]["depends"]
     assert not (stock / "first").exists()
 

@@ -51,7 +51,7 @@ export function setAvailable(element: Element, available: boolean): void {
 /** A CSS colour that follows the theme by itself. */
 export function themedColour(station: number): string {
   if (station < 0) return "var(--muted)";
-  return `light-dark(${stationColour(station, false)}, ${stationColour(station, true)})`;
+  return `var(--if-light, ${stationColour(station, false)}) var(--if-dark, ${stationColour(station, true)})`;
 }
 
 export function tinted<Tinted extends HTMLElement | SVGElement>(element: Tinted, station: number) {

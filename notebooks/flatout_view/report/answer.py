@@ -1,5 +1,6 @@
 """Any study's result as a fragment of HTML: the verdict, then charts, then a table."""
 
+import re
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.resources import files
@@ -51,4 +52,16 @@ def answers_css() -> str:
 
 
 def style_sheet(name: str) -> str:
-    return files("flatout_view.report").joinpath(name).read_text(encoding="utf-8")
+    sheet = files("flatout_view.report").joinpath(name).read_text(encoding="utf-8")
+    return sheet + _without_light_dark(sheet)
+
+
+def _without_light_dark(sheet: str) -> str:
+    """The colours again, for Safari before 17.5. A `.dark` ancestor then picks the second."""
+    pair = re.compile(r"light-dark\(([^(),]+),([^(),]+)\)")
+    rules = ""
+    for selector, body in re.findall(r"([^{}/]+)\{([^{}]*)\}", sheet):
+        if colours := ";".join(filter(pair.search, body.split(";"))):
+            light, dark = pair.sub(r"\1", colours), pair.sub(r"\2", colours)
+            rules += f"{selector}{{{light}}}.dark :is({selector}){{{dark}}}"
+    return rules and f"@supports not (color: light-dark(red, red)) {{{rules}}}"
