@@ -1,6 +1,7 @@
 """Results as data frames, and as a notebook shows them."""
 
 import importlib
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from html import escape
@@ -35,9 +36,11 @@ class Tabular(ABC):
 
 def data_frame(rows: Iterable[object], columns: Sequence[str] | None = None) -> Any:
     try:
-        # By name, because it is no dependency and cannot load in the page.
+        # By name, because it is no dependency.
         pandas = importlib.import_module("pandas")
     except ModuleNotFoundError:
+        if sys.platform == "emscripten":
+            raise  # the editor then offers to load it
         raise InputError("a data frame needs pandas; run: pip install pandas") from None
     return pandas.DataFrame(rows, columns=columns)
 

@@ -6,6 +6,7 @@ from flatout.errors import InputError
 from flatout.spec.examples import HOME_MODEL, public_dir
 from flatout.spec.loading import model_text
 from flatout_site import fetch, front_end, output, sources
+from flatout_site.distribution import companion_wheel
 from flatout_site.editor import editor_files, readable_wheels
 from flatout_site.first_screen import FirstScreen
 from flatout_site.imports import check_imports
@@ -83,7 +84,8 @@ def _site_files(
     compiler_dir = runtime.pyodide_dir if bytecode else None
     wheels = {wheel.name: wheel.read_bytes() for wheel in runtime.wheels}
     wheels |= [page_wheel(public_dir(), extra_files | only_in_app, compiler_dir)]
-    lock = lock_file(runtime.pyodide_dir / fetch.LOCK_FILE, wheels)
+    wheels |= [companion_wheel(pins)]
+    lock = lock_file(runtime.pyodide_dir / fetch.LOCK_FILE, wheels, pins.pyodide.version)
     python = {name: (runtime.pyodide_dir / name).read_bytes() for name in fetch.PYODIDE_FILES}
     python |= wheels | {fetch.STDLIB: runtime.stdlib.read_bytes(), fetch.LOCK_FILE: lock}
     # marimo's place for the files that a notebook reads is public/, beside it.
@@ -100,5 +102,5 @@ def _site_files(
         needs = (files_at_start(lock), files_at_start(lock, without=(MARIMO, "anywidget")))
         whole, bare = ({path: len(files[path]) for path in paths} for paths in needs)
         files["index.html"] = first.page(files["index.html"].decode(), whole, bare).encode()
-        files[WORKER] = service_worker(files)
+    files[WORKER] = service_worker(files)
     return files

@@ -4,10 +4,10 @@ from importlib.metadata import version
 
 import flatout
 from flatout.spec.examples import DEFAULT
-from flatout_site import film
 from flatout_site.cache import entry_path, new_entry, only_file
 from flatout_site.progress import Progress
 from flatout_site.sources import files_under, package_dir
+from flatout_view.explain import film
 from flatout_view.explain.six_hours import FILM, first_six_hours
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from flatout.spec.examples import public_dir
 from flatout_site import fetch
 from flatout_site.archives import read_zip, wheel_bytes
+from flatout_site.distribution import HOST
 from flatout_site.front_end import hashed_path, marimo_page, with_own_start
 from flatout_site.lockfile import files_at_start, with_other_wheels
 from flatout_site.page_wheel import page_wheel
@@ -52,6 +53,7 @@ def editor_files(
     files = {FOLDER + name: content for name, content in wheels.items()}
     files |= {lock_path: lock, script_path: script}
     frame = Path(__file__).with_name("editor.html").read_text(encoding="utf-8")
+    frame = frame.replace("{{ host }}", HOST)
     for page, notebook in notebooks.items():
         links = "".join(
             f'<a href="./{each}"{" aria-current=page" * (each == page)}>{escape(_LABELS[each])}</a>'

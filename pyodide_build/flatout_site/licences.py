@@ -15,6 +15,8 @@ Pyodide {pyodide} (pyodide/pyodide.*): Mozilla Public License 2.0, https://mozil
 CPython (in Pyodide, and pyodide/python_stdlib.zip): https://docs.python.org/3/license.html
 marimo's front end (assets/), changed to keep code out of the address and requests within the
     site: Apache License 2.0, in marimo-*/
+The fonts in salabim's wheel: DejaVu Sans Mono, https://dejavu-fonts.github.io/License.html,
+    and M+ 1m, https://mplusfonts.github.io/
 The libraries bundled into Flatout's widget: in widget/
 Graphviz (on-demand/graphviz-*.js): Eclipse Public License, https://graphviz.org/license/
     Source: https://gitlab.com/graphviz/graphviz
@@ -42,7 +44,7 @@ def licence_files(pyodide_version: str, wheels: list[Path], widget_dir: Path) ->
         index += f"{folder}/: {_licence_name(metadata(members))}\n"
         for name, content in members.items():
             top, _, rest = name.partition("/")
-            if top == source and _LICENCE_FILE.search(rest):
+            if (top == source and _LICENCE_FILE.search(rest)) or rest == "LICENSE.txt":
                 files[f"{folder}/{rest.removeprefix('licenses/')}"] = content
     return files | {"index.txt": index.encode()}
 

@@ -8,18 +8,23 @@ from pathlib import Path
 from typing import Any
 
 from flatout_site.archives import Members, metadata, read_zip
+from flatout_site.distribution import COMPANION, offered_entries
 from flatout_site.fetch import PYODIDE_FILES, STDLIB
 
 MARIMO = "marimo-base"
 """The name by which marimo's loader asks for marimo."""
 
 
-def lock_file(stock_lock: Path, wheels: dict[str, bytes]) -> bytes:
+def lock_file(stock_lock: Path, wheels: dict[str, bytes], version: str | None = None) -> bytes:
+    """With Pyodide's `version`, it also lists what the page offers from that distribution."""
     entries = [_entry(file_name, content) for file_name, content in wheels.items()]
     packages = {entry["name"]: entry for entry in entries}
     for entry in entries:
         # The other requirements are for servers, terminals or Jupyter.
         entry["depends"] = [name for name in entry["depends"] if name in packages]
+    if version:
+        packages[COMPANION.replace("_", "-")]["imports"] = []
+        packages |= offered_entries(stock_lock, version, packages)
     lock = {"info": json.loads(stock_lock.read_bytes())["info"], "packages": packages}
     return json.dumps(lock, sort_keys=True, separators=(",", ":")).encode()
 

@@ -1,6 +1,7 @@
 // The service worker, which lets a second visit work without a network. The build puts two lists
-// before this text: FILES, each file of the site with its hash, and AHEAD, those that every visit
-// needs. The others are kept when first used. A copy has all of AHEAD from one build, or is not used.
+// before this text: FILES, each file of the site with its hash, and AHEAD, those that the app and the
+// editor need. The others are kept when first used. A copy has all of AHEAD from one build, or is
+// not used.
 
 /* global FILES, AHEAD */
 const SCOPE = self.registration.scope;

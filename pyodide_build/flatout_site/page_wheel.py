@@ -14,6 +14,7 @@ from flatout_view.bridge.build_files import CHART_SPECS
 
 _PACKAGES = ("flatout", "flatout_view")
 _REQUIRES = ("anywidget", "msgspec", "numpy", "pyyaml", "simpy")
+_ENTRY_POINTS = b"[marimo.kernel.lifespan]\nflatout = flatout_view.editor.kernel:lifespan\n"
 # The determinism lab shows its own code.
 _KEPT_AS_SOURCE = "flatout_view/explain/how.py"
 _NOT_FOR_PYTHON = (
@@ -55,6 +56,7 @@ def page_wheel(
     metadata += ["License-Expression: MIT", *(f"Requires-Dist: {name}" for name in requires), ""]
     members[f"flatout-{release}.dist-info/METADATA"] = "\n".join(metadata).encode()
     members[f"flatout-{release}.dist-info/WHEEL"] = PURE_WHEEL_FILE
+    members[f"flatout-{release}.dist-info/entry_points.txt"] = _ENTRY_POINTS
     content = wheel_bytes(members)
     # A build tag of the content, so that no cache can serve another build's wheel.
     tag = f"0{hashlib.sha256(content).hexdigest()[:16]}"

@@ -152,12 +152,14 @@ def test_a_change_made_before_python_is_run_and_a_second_visit_needs_no_network(
         kept = set(opened.wait_for_offline_copy())
     # The browser's own cache would hide a file that the copy lacks.
     assert {each for each in asked if each.startswith(f"{url}assets/")} - kept == set()
-    assert list(site.glob("assets/edit-page-*"))
-    assert [each for each in kept if "assets/edit-page-" in each] == []
     reader.page.context.set_offline(True)
     reader.page.goto(url + "?seed=7")
     reader.opened.wait_for("notebook-ready")
     reader.sees_run(flatout.run(seed=7))
+    # The editor was never visited.
+    reader.page.goto(url + "notebook.html?seed=8")
+    reader.opened.wait_for("notebook-ready")
+    reader.sees_run(flatout.run(seed=8))
 
 
 def test_a_teams_own_model_is_the_default_and_replaces_a_kept_build(open_page, site, tmp_path):

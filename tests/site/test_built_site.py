@@ -24,7 +24,8 @@ def packages(site):
 def packages_of(site):
     """By the names of their pins."""
     found = json.loads((site / "pyodide/pyodide-lock.json").read_text())["packages"]
-    return {"marimo": found.pop(MARIMO), **found}
+    own = {name: each for name, each in found.items() if "//" not in each["file_name"]}
+    return {"marimo": own.pop(MARIMO), **own}
 
 
 def members_of(site, package):
@@ -32,7 +33,7 @@ def members_of(site, package):
 
 
 def test_the_lock_file_lists_every_shipped_wheel_with_its_true_hash(site, packages):
-    assert packages.keys() == {"flatout", *load_pins().shipped}
+    assert packages.keys() == {"flatout", "flatout-companion", *load_pins().shipped}
     for package in packages.values():
         content = (site / "pyodide" / package["file_name"]).read_bytes()
         assert hashlib.sha256(content).hexdigest() == package["sha256"]

@@ -11,9 +11,10 @@ from PIL import Image
 
 import flatout
 from flatout.errors import InputError
-from flatout_site import built_film, film
-from flatout_site.film.factory import Factory
+from flatout_site import built_film
 from flatout_site.progress import silent
+from flatout_view.explain import film
+from flatout_view.explain.film.factory import Factory
 from flatout_view.explain.six_hours import first_six_hours
 
 TIED = {

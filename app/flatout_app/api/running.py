@@ -92,6 +92,6 @@ def answer_film(request: Mapping[str, Any], max_events: int) -> bytes:
 # A film takes seconds, and every visitor to a served page starts with the same one.
 @lru_cache(maxsize=8)
 def _film(model_json: str, seed: int) -> bytes:
-    from flatout_site import film
+    from flatout_view.explain import film
 
     return film.render(flatout.load(json.loads(model_json)), seed).webp

@@ -168,7 +168,7 @@ def render(
     require("render", "flatout render")
     if output.suffix.lower() != ".webp":
         raise flatout.InputError(f"{output} would hold a WebP; give a name that ends in .webp")
-    from flatout_site import film
+    from flatout_view.explain import film
 
     made = film.render(flatout.load(model, settings or ()), seed)
     write_atomically(output, [made.webp])

@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from flatout import InputError
+from flatout_view.bridge.packages import load_package
 
 IN_BROWSER = sys.platform == "emscripten"
 FILES_GO = (
@@ -67,9 +68,9 @@ class Reply:
 async def on_demand(name: str) -> ModuleType:
     """Imports a package that the page fetches only now. An `import` would slow every visit."""
     if IN_BROWSER and name not in sys.modules:
-        await importlib.import_module("pyodide_js").loadPackage(name)
+        await load_package(name)
     try:
         return importlib.import_module(name)
     except ImportError as error:
-        mend = "check your connection, and try again" if IN_BROWSER else "install it with pip"
+        mend = error if IN_BROWSER else "install it with pip"
         raise InputError(f"{name} could not be loaded; {mend}") from error

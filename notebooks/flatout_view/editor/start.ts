@@ -2,7 +2,14 @@
 // a link's code runs, and gives the bar its buttons. flatout_site/editor.py writes the page.
 
 import { button, html, setText } from "../bridge/dom.ts";
-import { checkPresent, checkWebAssembly, notebookCode, startMarimo } from "../site/notebook.ts";
+import {
+  checkPresent,
+  checkWebAssembly,
+  firstOutput,
+  keepOfflineCopy,
+  notebookCode,
+  startMarimo,
+} from "../site/notebook.ts";
 import { Edits } from "./edits.ts";
 import { pack, packedCode, unpack, visible, withoutModelOf, withPackedCode } from "./links.ts";
 
@@ -189,6 +196,7 @@ async function open(): Promise<void> {
   marimo.__MARIMO_MOUNT_CONFIG__.fileStores.push(new Bar(edits));
   await startMarimo(() => {});
   element("loading").hidden = true;
+  firstOutput().then(keepOfflineCopy);
   await checkPresent(start.python);
 }
 

@@ -22,6 +22,25 @@ export function checkWebAssembly(): void {
   }
 }
 
+/** Call it once the page is live, so that keeping a copy never slows a first visit. */
+export function keepOfflineCopy(): void {
+  navigator.serviceWorker?.register("offline.js").catch(() => {
+    // A private window may refuse. The page then needs the network each time.
+  });
+}
+
+/** Resolves once marimo has drawn a cell's output. */
+export function firstOutput(): Promise<void> {
+  return new Promise((resolve) => {
+    const observer = new MutationObserver(() => {
+      if (!document.querySelector("#root .output")) return;
+      observer.disconnect();
+      resolve();
+    });
+    observer.observe(document.body, { childList: true, subtree: true });
+  });
+}
+
 export const notebookCode = (): string =>
   decodeURIComponent(document.querySelector("marimo-code")?.textContent ?? "").trim();
 

@@ -1,4 +1,5 @@
-// Gets salabim's film and our log of the same run: through the API if there is one, else the build's.
+// Gets salabim's film and our log of the same run: drawn here if the reader asks for that, or
+// through the API if there is one, or else the build's.
 
 import { Scene } from "../../replay/scene.ts";
 import type { Explainer } from "../contract.ts";
@@ -18,9 +19,7 @@ interface SixHours {
   film: string | null;
 }
 
-const NO_FILM =
-  "This page has no film: it was not built with salabim. " +
-  "Run pip install pillow 'salabim<27', and then flatout build.";
+const NO_FILM = "This page was built without a film.";
 
 async function sixHours(
   explainer: Explainer,
@@ -36,6 +35,14 @@ async function fresh(explainer: Explainer): Promise<Footage> {
   return { scene, film, label: "Drawn on request by the API, from the scenario on this page." };
 }
 
+async function drawnHere(explainer: Explainer): Promise<Footage> {
+  const { run, scene } = await sixHours(explainer, true);
+  const { buffer, byteOffset, byteLength } = (await explainer.ask("filming", run))
+    .content as DataView<ArrayBuffer>;
+  const film = reelOf(new Uint8Array(buffer, byteOffset, byteLength));
+  return { scene, film, label: "Drawn just now by this page's Python, from the scenario on it." };
+}
+
 async function built(explainer: Explainer): Promise<Footage> {
   const { run, film, scene } = await sixHours(explainer, false);
   if (!film) return { scene, film: null, label: NO_FILM };
@@ -43,13 +50,14 @@ async function built(explainer: Explainer): Promise<Footage> {
   return { scene, film: reelOf(await bytesOf(await shipped(explainer, film))), label };
 }
 
-export async function footage(explainer: Explainer): Promise<Footage> {
-  if (!(await isServedByApi())) return built(explainer);
+export async function footage(explainer: Explainer, drawsHere: boolean): Promise<Footage> {
+  if (!drawsHere && !(await isServedByApi())) return built(explainer);
   try {
-    return await fresh(explainer);
+    return await (drawsHere ? drawnHere : fresh)(explainer);
   } catch (error) {
     const instead = await built(explainer);
-    const label = `${instead.label} The API drew none: ${(error as Error).message}.`;
-    return { ...instead, label };
+    const who = drawsHere ? "This page" : "The API";
+    const cause = (error as Error).message.replace(/\.$/, "");
+    return { ...instead, label: `${instead.label} ${who} drew none: ${cause}.` };
   }
 }

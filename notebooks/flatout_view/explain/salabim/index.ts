@@ -40,19 +40,21 @@ function seams(): HTMLElement {
 export function mount(explainer: Explainer): HTMLElement {
   const screening = new Screening();
   const status = html("div", { role: "status" });
-  const start = button({ class: "primary" }, show, INVITATION);
+  const start = button({ class: "primary" }, () => show(false), INVITATION);
+  const draw = button({}, () => show(true), "Draw my scenario here");
   let [isCurrent, isBusy] = [false, false];
 
-  async function show(): Promise<void> {
+  async function show(drawsHere: boolean): Promise<void> {
     if (isBusy) return;
     isBusy = true;
-    setAvailable(start, false);
+    isCurrent &&= !drawsHere;
+    for (const each of [start, draw]) setAvailable(each, false);
     try {
       // The scenario may change while its film is being drawn.
       while (!isCurrent) {
-        status.replaceChildren("Getting the film…");
+        status.replaceChildren(drawsHere ? "Drawing the film…" : "Getting the film…");
         isCurrent = true;
-        const found = await footage(explainer);
+        const found = await footage(explainer, drawsHere);
         if (isCurrent) screening.show(found);
       }
       status.replaceChildren();
@@ -63,7 +65,7 @@ export function mount(explainer: Explainer): HTMLElement {
       status.replaceChildren(problem(error));
     }
     isBusy = false;
-    setAvailable(start, true);
+    for (const each of [start, draw]) setAvailable(each, true);
   }
   explainer.onRun(() => {
     isCurrent = false;
@@ -84,17 +86,13 @@ export function mount(explainer: Explainer): HTMLElement {
           "makes the same run as ours. What differs is the seam: what is handed on when the run ends.",
       ),
       seams(),
-      html("div", { class: "row" }, start, status),
-    ),
-    screening.element,
-    html(
-      "div",
-      { class: "lesson" },
+      html("div", { class: "row" }, start, draw, status),
       paragraph(
-        "salabim draws with Pillow, and PyPI has no Pillow wheel for Pyodide, so the film is not " +
-          "drawn in your browser. To film your own model, run `flatout render MODEL -o film.webp`.",
+        "salabim draws with Pillow. To draw your scenario, a browser fetches that from Pyodide's " +
+          "own distribution at cdn.jsdelivr.net. Nothing of yours is sent.",
         "aside",
       ),
     ),
+    screening.element,
   );
 }

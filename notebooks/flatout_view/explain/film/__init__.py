@@ -3,6 +3,6 @@
 Importing this package needs neither salabim nor Pillow; `render` does.
 """
 
-from flatout_site.film.rendering import FRAMES, FRAMES_A_SECOND, Film, can_render, render
+from flatout_view.explain.film.rendering import FRAMES, FRAMES_A_SECOND, Film, can_render, render
 
 __all__ = ["FRAMES", "FRAMES_A_SECOND", "Film", "can_render", "render"]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from flatout import Log, Model
 from flatout.engines.runtime import DEFAULT_SEED, check_seed
-from flatout_site.film.refusals import check_drawable
+from flatout_view.explain.film.refusals import check_drawable
 from flatout_view.explain.six_hours import SIX_HOURS, first_six_hours
 
 FRAMES = 61
@@ -29,8 +29,8 @@ def render(model: Model, seed: int = DEFAULT_SEED) -> Film:
     """salabim keeps global state, so call this from one thread at a time."""
     model, seed = first_six_hours(model), check_seed(seed)
     check_drawable(model)
-    from flatout_site.film.drawing import draw
-    from flatout_site.film.factory import Factory
+    from flatout_view.explain.film.drawing import draw
+    from flatout_view.explain.film.factory import Factory
 
     factory = Factory(model, seed)
     env = factory.env

@@ -13,7 +13,7 @@ from flatout.engines.draws import Stream, whole_us
 from flatout.engines.plan import StationPlan, compile_plan
 from flatout.log.events import NONE, RECORD, EventType
 from flatout.log.header import Header
-from flatout_site.film.refusals import MOST_EVENTS, too_busy
+from flatout_view.explain.film.refusals import MOST_EVENTS, too_busy
 
 # salabim asks for Tk even when it opens no window, except in its mode for browsers.
 sim.salabim.pyodide = True

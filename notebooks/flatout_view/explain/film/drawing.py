@@ -11,7 +11,7 @@ import salabim as sim
 
 from flatout.engines.plan import UNLIMITED
 from flatout.spec.durations import HOUR, MINUTE
-from flatout_site.film.factory import Factory, Station, Ticket
+from flatout_view.explain.film.factory import Factory, Station, Ticket
 
 # Lengths are in points, from the top left. More pixels to a point would be sharper, but salabim
 # holds every frame in memory.

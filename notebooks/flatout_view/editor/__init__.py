@@ -1,0 +1,1 @@
+"""What marimo gains on the site: keeping and sharing edits, brushing rows, and more packages."""
