@@ -1,7 +1,9 @@
 """The commands that make a model of a history, and test it."""
 
 import re
+import shlex
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -9,13 +11,15 @@ import typer
 
 import flatout
 from flatout.engines.runtime import DEFAULT_SEED
-from flatout.errors import quoted
+from flatout.errors import harmless, quoted
 from flatout.files import is_same_file, write_atomically
+from flatout.log.stage_times import StageTime
 from flatout_app.cli.options import Engine, Json, LogPath, Seed, VariantRuns
 from flatout_app.cli.output import (
     engine_with_notice,
     print_json,
     print_table,
+    print_verdict,
     progress_bar,
     table_of,
 )
@@ -38,6 +42,14 @@ def fit(
         ),
     ] = None,
     people: People = None,
+    efforts: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--effort",
+            metavar="STATION=TIME",
+            help="The work that a ticket really takes there, such as review=30m. Repeatable.",
+        ),
+    ] = None,
     options: Annotated[
         list[str] | None,
         typer.Option(
@@ -50,30 +62,42 @@ def fit(
     runs: VariantRuns = None,
     seed: Seed = DEFAULT_SEED,
     engine: Engine = None,
+    in_full: Annotated[
+        bool, typer.Option("--all", help="Also print what the fit simplified or had to guess.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Write a model of the team that made a log, with each value marked by how sure it is.
 
     \b
     flatout import prs.json -o history.json
-    flatout fit history.json --people review=3 -o team.yaml
+    flatout fit history.json --people review=3 --effort review=30m -o team.yaml
     """
     if output and is_same_file(output, log):
         raise flatout.InputError(f"-o: {output} is the log itself; give another name")
     history, heads, chosen = flatout.open_log(log), _head_counts(people), engine_with_notice(engine)
     with progress_bar("Fitting") as progress:
-        found = flatout.fit(history, heads, progress=progress)
+        found = flatout.fit(history, heads, effort=_efforts(efforts), progress=progress)
     if output:
         write_atomically(output, [found.text.encode()])
     what_ifs = [
         found.what_if(option, runs=runs, seed=seed, engine=chosen)
         for option in options or found.likely_options
     ]
-    verdicts = [each.verdict for each in what_ifs] + [each.baseline_note for each in what_ifs[:1]]
+    verdicts = [each.verdict for each in what_ifs]
+    verdicts += [each.baseline_note for each in what_ifs[:in_full]]
+    if stage := found.unknown_stage:
+        count, effort = found.people.get(stage) or 3, f"{stage}=30m"
+        flags = shlex.join(["--people", f"{stage}={count}", "--effort", effort])
+        verdicts.append(f"To state the work at {stage}, add flags such as: {flags}")
+    verdicts = [harmless(each) for each in verdicts]
     if as_json:
         print_json(found.to_data() | {"what_ifs": [each.to_data() for each in what_ifs]})
     elif output:
-        print(found.verdict, *found.notes, *verdicts, sep="\n\n")
+        print_verdict(found.verdict)
+        _print_stages(found.time_by_stage)
+        notes = found.notes if in_full else [f"The notes on this fit are in {output}."]
+        print(*verdicts, *map(harmless, notes), sep="\n\n")
     else:
         sys.stdout.buffer.write(found.text.encode())  # a model is UTF-8 on any terminal
         sys.stdout.buffer.flush()
@@ -118,6 +142,23 @@ def backtest(
         print_table(table_of(test.rows(), headings))
         print()
     print(found.fit.verdict, *history.header.caveats.values(), sep="\n\n")
+
+
+def _print_stages(times: Sequence[StageTime]) -> None:
+    if len(times) > 1:
+        rows = [(each.stage, f"{each.share:.0%}", f"{each.p85_saving:.0%}") for each in times]
+        print_table([("Stage", "Share of lead time", "Most of p85 that it could save"), *rows])
+        print()
+
+
+def _efforts(texts: list[str] | None) -> dict[str, str]:
+    efforts = {}
+    for text in texts or ():
+        station, _, time = (part.strip() for part in text.rpartition("="))
+        if not (station and time):
+            raise flatout.InputError(f"effort: {quoted(text)} is not valid; write it as review=30m")
+        efforts[station] = time
+    return efforts
 
 
 def _head_counts(texts: list[str] | None) -> dict[str, int | None]:

@@ -10,10 +10,10 @@ from flatout.log.metric_table import LEAD_TIME, THROUGHPUT, describe
 from flatout_view.history.forms import box, bullets, form, heading, press, row, submit
 from flatout_view.report.markup import actions, capital, card, paragraph, shortened, tag
 from flatout_view.report.scales import Scale
-from flatout_view.report.strips import Strip, rule, strips, whisker
+from flatout_view.report.strips import Strip, bar, rule, strips, whisker
 
 HEADING = heading(4, "Fit a model")
-STATION = "station:"
+STATION, EFFORT = "station:", "effort:"
 """Before a field's name, which would otherwise hide any property of its form."""
 
 _TONES = {"measured": "good", "inferred": "accent", "assumed": "warning"}
@@ -21,7 +21,8 @@ _LONGEST_VALUE = 70
 _EMPIRICAL = "{empirical: ["
 _PEOPLE = (
     "How many people work at each station? Any count that the data gives is filled in. "
-    "A station left empty is kept as a plain delay, which more people cannot shorten."
+    "If you know how much work a ticket really takes there, say that too, and what-ifs will rest "
+    "on it."
 )
 _RANGES = "The dot is the best fit, and the line spans the fits that match."
 _COUNT = f'type="number" min="1" max="{limits.SERVERS}"'
@@ -33,12 +34,17 @@ _CONSENT = (
 )
 
 
-def people_html(counts: Mapping[str, int | None], unused: Mapping[str, int]) -> str:
+def people_html(
+    counts: Mapping[str, int | None], unused: Mapping[str, int], efforts: Mapping[str, str]
+) -> str:
     """`unused` has those that the data gave and the fit left out."""
 
     def count_box(name: str, count: int | None) -> str:
         hint = f"{unused[name]} seen, not used" if name in unused else "none: a delay"
-        return box(name, STATION + name, str(count or ""), f'{_COUNT} placeholder="{hint}"')
+        people = box(name, STATION + name, str(count or ""), f'{_COUNT} placeholder="{hint}"')
+        hint = 'type="text" placeholder="unknown, or such as 30m"'
+        work = box(f"Work a ticket at {name}", EFFORT + name, efforts.get(name, ""), hint)
+        return f'<div class="h-pair">{people}{work}</div>'
 
     boxes = "".join(count_box(name, count) for name, count in counts.items())
     grid = f'<div class="h-grid h-people">{boxes}</div>'
@@ -61,10 +67,31 @@ def fit_html(fit: Fit) -> str:
     )
     return (
         paragraph(fit.verdict, "verdict")
+        + _time_by_stage(fit)
+        + "<details><summary>The fitted values, and what was simplified</summary>"
         + bullets(list(fit.notes))
         + '<div class="a-table" tabindex="0" role="group" aria-label="Fitted values">'
-        + f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
+        + f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div></details>"
     )
+
+
+def _time_by_stage(fit: Fit) -> str:
+    if len(fit.time_by_stage) < 2:
+        return ""
+    scale = Scale.over([0, 1], "%", 100)
+    rows = (
+        Strip(
+            each.stage,
+            bar(scale, 0, each.share),
+            f"{each.share:.0%} of lead time",
+            f"{each.share:.0%}",
+            f"could save at most {each.p85_saving:.0%} of p85",
+            "accent",
+        )
+        for each in fit.time_by_stage
+    )
+    chart = strips(rows, scale, "share of lead time, %")
+    return card("Where the time goes", "Of the tickets that finished.", chart)
 
 
 def option_html(fit: Fit) -> str:

@@ -24,6 +24,7 @@ class Modelling:
         self._log, self._draw = log, draw
         self._staleness = Staleness(draw)
         self._typed: People = {}
+        self._efforts: dict[str, str] = {}
         self._seen: dict[str, int | None] = {}
         self._has_dates = bool(log.header.history and log.header.history.dated)
         self._answers: dict[str, WhatIf] = {}
@@ -35,20 +36,21 @@ class Modelling:
         except InputError as error:
             draw(people=fitting.HEADING + paragraph(f"{capital(str(error))}.", "text"))
         else:
-            draw(people=fitting.people_html(self._seen, {}), cut=cut_html("", self._has_dates))
+            draw(people=fitting.people_html(self._seen, {}, {}), cut=cut_html("", self._has_dates))
 
     def fitting(self, counts: Fields, option: str = "") -> Generator[float, None, None]:
         """With an `option`, it asks that in place of the likely ones."""
         people, draw = self._given(counts), self._draw
-        fitter = Fitter(self._log, people)
+        efforts = _efforts(counts)
+        fitter = Fitter(self._log, people, efforts)
         self.fit, self._answers = None, {}
         draw(fit="", what_ifs="", option="", use="")
-        self._typed = people
+        self._typed, self._efforts = people, efforts
         self._draw_people(people)
         if people != self._tested_with:
             draw(backtest="")
             self._staleness.forget("backtest")
-        self._staleness.making("fit", people)
+        self._staleness.making("fit", people, efforts)
         fit = self.fit = yield from _paced(fitter.work(), lambda: 0.7 * fitter.progress)
         draw(fit=fitting.fit_html(fit), option=fitting.option_html(fit), use=fitting.use_html())
         self._show_unused(fit, people)
@@ -97,12 +99,13 @@ class Modelling:
         except InputError:
             self._staleness.compare(None)
         else:
-            self._staleness.compare(self._typed)
+            self._staleness.compare(self._typed, _efforts(counts))
 
     def take_counts_of(self, earlier: "Modelling") -> None:
         """Those that the reader typed outlive another reading of the same files."""
         self._typed = {name: count for name, count in earlier._typed.items() if name in self._seen}
-        if self._typed:
+        self._efforts = {k: text for k, text in earlier._efforts.items() if k in self._seen}
+        if self._typed or self._efforts:
             self._draw_people(self._typed)
 
     def _show_unused(self, fit: Fit, given: People) -> None:
@@ -113,18 +116,26 @@ class Modelling:
         self._draw_people(given)
 
     def _draw_people(self, given: People) -> None:
-        self._draw(people=fitting.people_html({**self._seen, **given}, self._unused))
+        counts = {**self._seen, **given}
+        self._draw(people=fitting.people_html(counts, self._unused, self._efforts))
 
     def _given(self, counts: Fields) -> People:
         """A count that the reader left as it was stays measured, not assumed."""
         given: dict[str, int | None] = {}
         for field, text in counts:
+            if field.startswith(fitting.EFFORT):
+                continue
             name = field.removeprefix(fitting.STATION)
             if text and not text.isdecimal():
                 raise InputError(f"people: {quoted(text)} at {name} is not a whole number")
             if (count := int(text) if text else None) != self._seen.get(name):
                 given[name] = count
         return given
+
+
+def _efforts(fields: Fields) -> dict[str, str]:
+    typed = (field for field in fields if field[0].startswith(fitting.EFFORT) and field[1].strip())
+    return {name.removeprefix(fitting.EFFORT): text.strip() for name, text in typed}
 
 
 def _paced(work: Work[_Found], progress: Callable[[], float]) -> Generator[float, None, _Found]:

@@ -192,7 +192,7 @@ class Assembly:
         entered = np.count_nonzero(is_here & (visits.entered_us >= self._window.start_us))
         delayed = round(entered / self._window.length_us * stage.delay["time"].value.mean_us)
         fitted = self._fitted[index]
-        is_queued = fitted.has_queue or fitted.effort is Effort.UNCLEAR
+        is_queued = fitted.effort is Effort.UNCLEAR or (fitted.has_queue and not fitted.assumption)
         delayed = min(delayed, count) if is_queued else count
         how = "a share of those open at the end"
         return [Value(each, Basis.INFERRED, count, how) for each in (delayed, count - delayed)]

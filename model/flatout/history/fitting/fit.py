@@ -13,21 +13,30 @@ from flatout.engines.running import Progress
 from flatout.engines.runtime import DEFAULT_SEED
 from flatout.errors import InputError, quoted, suggestion
 from flatout.experiments.runs.trials import Simulator, Work
-from flatout.frames import Tabular
 from flatout.history.fitting import demand
 from flatout.history.fitting.assembly import Assembly
 from flatout.history.fitting.draft import Basis, Draft, Value, data_of, drifted, text_of, values_of
 from flatout.history.fitting.effort import ROUNDS
+from flatout.history.fitting.queues import are_served_in_turn
 from flatout.history.fitting.routes import line_of
+from flatout.history.fitting.sentences import (
+    claims_of_queues,
+    factor_of,
+    named,
+    question_of,
+    said_of_doubt,
+    said_of_remains,
+)
 from flatout.history.fitting.stages import Effort, FittedStage, StageFitter
-from flatout.history.fitting.visits import Numbers
+from flatout.history.fitting.visits import End, Numbers, Visits
 from flatout.history.fitting.what_if import Evidence, WhatIf, asking
 from flatout.history.fitting.window import Window, by_wall_clock, date_at, servers_in
-from flatout.log.claims import listed
+from flatout.log.claims import Claim, Verdict
 from flatout.log.log import Log
+from flatout.log.stage_times import StageTime, stage_claims, stage_times
 from flatout.spec.durations import DAY, HOUR, WEEK, Duration, rounded
 from flatout.spec.model import Model
-from flatout.spec.portable_math import normal_quantile
+from flatout.spec.reader import located
 from flatout.spec.validation import model_from_data
 from flatout.spec.yaml_text import dump_value
 
@@ -38,8 +47,8 @@ People = Mapping[str, int | None]
 _OFTEN_SKIPPED = 0.2
 _FEW_FINISHED = 100
 _LARGE_BACKLOG = 0.05
-_NOTABLE_DOUBT = 0.1
-_UNSHOWN = (Effort.UNSEEN, Effort.AT_MOST)
+_ONLY_ELAPSED = (Effort.NOT_ASKED, Effort.UNSEEN, Effort.AT_MOST)
+_WORTH_ASKING = 0.2
 _KEY = (
     "Each value is measured (counted in the history), inferred (what would explain it) or "
     "assumed, and n is its sample size."
@@ -47,8 +56,12 @@ _KEY = (
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit(Tabular):
-    verdict: str
+class Fit(Verdict):
+    _claims: tuple[Claim, ...]
+    time_by_stage: tuple[StageTime, ...]
+    """Of the tickets that finished in the fit's window."""
+    unknown_stage: str | None
+    """The stage that takes most time, of those whose work the history does not show."""
     notes: tuple[str, ...]
     """What the source cannot show, what was simplified, and what the data could not settle."""
     people: dict[str, int | None]
@@ -60,6 +73,9 @@ class Fit(Tabular):
     """Without the loads that only bound a what-if."""
     _queues: dict[str, bool]
     _evidence: Evidence
+
+    def claims(self) -> list[Claim]:
+        return list(self._claims)
 
     @cached_property
     def models(self) -> tuple[Model, ...]:
@@ -103,7 +119,7 @@ class Fit(Tabular):
                 "basis": str(value.basis),
                 "samples": value.samples,
                 "how": value.how,
-                "doubt": _factor_of(value.doubt) if value.doubt else None,
+                "doubt": factor_of(value.doubt) if value.doubt else None,
             }
             for path, value in values_of(self._drafts[0])
         ]
@@ -112,7 +128,8 @@ class Fit(Tabular):
         """As `flatout fit --json` prints it."""
         return {
             "version": VERSION,
-            "verdict": self.verdict,
+            **self._verdict_data(),
+            "time_by_stage": [each._asdict() for each in self.time_by_stage],
             "notes": list(self.notes),
             "clear": self.is_clear,
             "queues": self._queues,
@@ -121,13 +138,20 @@ class Fit(Tabular):
             "values": self.rows(),
         }
 
-    def __repr__(self) -> str:
-        return f"<Fit. {self.verdict}>"
 
+def fit(
+    log: Log,
+    people: People | None = None,
+    *,
+    effort: Mapping[str, str] | None = None,
+    progress: Progress | None = None,
+) -> Fit:
+    """A model of the team that made this log.
 
-def fit(log: Log, people: People | None = None, *, progress: Progress | None = None) -> Fit:
-    """A model of the team that made this log. `people` gives head counts by station."""
-    fitter = Fitter(log, people or {})
+    By station, `people` gives head counts, and `effort` the work that a ticket really takes, such
+    as "30m". What-ifs at that station then rest on that assumption, and say so.
+    """
+    fitter = Fitter(log, people or {}, effort)
     return Simulator().finish(fitter.work(), progress and (lambda _: progress(fitter.progress)))
 
 
@@ -145,12 +169,13 @@ def possible_model(found: Fit, number: int, normals: Mapping[str, float]) -> Mod
 class Fitter:
     """Refuses too little data at once, and then works in steps that a caller can pace."""
 
-    def __init__(self, log: Log, people: People) -> None:
+    def __init__(self, log: Log, people: People, effort: Mapping[str, str] | None = None) -> None:
         self._log = log = by_wall_clock(log)
         self._window = Window.of(log)
         self._line = line_of(log, self._window)
         self._people = _head_counts(log, self._window, self._line.names, people)
         self._given = {name for name, count in people.items() if count}
+        self._efforts_us = _efforts(effort or {}, self.head_counts)
         self._without_room: list[str] = []
         self.progress = 0.0
 
@@ -184,14 +209,25 @@ class Fitter:
         by_name = dict(zip(assembly.names, fitted, strict=True))
         staffed = (each.stages[0].staffed for each in fitted)
         people = [keys["servers"].value if keys else None for keys in staffed]
+        times = stage_times([log], since_us=window.start_us)
+        unshown = {
+            stop.stage
+            for stop, each in zip(line.stops, fitted, strict=True)
+            if each.effort in _ONLY_ELAPSED and stop.name == stop.stage
+        }
+        large = (each.stage for each in times if each.share >= _WORTH_ASKING)
+        unknown = next((stage for stage in large if stage in unshown), None)
+        question = [question_of(unknown)] if unknown else []
         return Fit(
-            f"{_said_of_queues(by_name)}{self._extent}",
+            (*claims_of_queues(by_name), *stage_claims(times), *question, Claim(self._extent)),
+            tuple(times),
+            unknown,
             (
                 *log.header.caveats.values(),
                 *line.notes,
                 *(note for each in fitted for note in each.notes),
-                *_said_of_remains(by_name),
-                *_said_of_doubt(every[0]),
+                *said_of_remains(by_name),
+                *said_of_doubt(every[0]),
                 *self._cautions(people),
             ),
             dict(zip(assembly.names, people, strict=True)),
@@ -203,6 +239,7 @@ class Fitter:
                 {name: each.effort for name, each in by_name.items()},
                 {k: stage for k, stage in assembly.uncounted.items() if stage not in self._given},
                 _lead_time_hours(log),
+                {name: each.assumption for name, each in by_name.items() if each.assumption},
             ),
         )
 
@@ -214,12 +251,15 @@ class Fitter:
         )
         if name not in self._people:
             return fitter.as_delay("no head count is known")
-        if fitter.skipped_share > _OFTEN_SKIPPED and name not in self._given:
+        if fitter.skipped_share > _OFTEN_SKIPPED and name not in (*self._given, *self._efforts_us):
             return fitter.as_delay("many tickets skip it, and a model's would all queue")
         if not has_room:
             self._without_room.append(name)
             return fitter.as_delay("a model has no room for another station")
-        return (yield from fitter.with_people(self._people[name]))
+        if name in self._efforts_us:
+            return fitter.with_effort(self._people[name], self._efforts_us[name])
+        may_be_others = _may_hide_authors(self._log, name, visits)
+        return (yield from fitter.with_people(self._people[name], may_be_others=may_be_others))
 
     def _counted(self, work: Work[FittedStage]) -> Work[FittedStage]:
         try:
@@ -246,18 +286,18 @@ class Fitter:
         askable = set(self._log.header.stations).difference(self._given, self._without_room)
         if delays := [name for name in unstaffed if name in askable]:
             notes.append(
-                f"The elapsed time at {_named(delays)} is kept as a delay, queueing included. "
+                f"The elapsed time at {named(delays)} is kept as a delay, queueing included. "
                 "To ask what more people would do there, give a head count."
             )
         if self._without_room:
             notes.append(
                 f"A model holds {limits.STATIONS} stations and a head count may need two, so the "
-                f"time at {_named(self._without_room)} is kept as a delay. Import fewer stations "
+                f"time at {named(self._without_room)} is kept as a delay. Import fewer stations "
                 "to ask what more people would do."
             )
         if unused := sorted(self._given.difference(line.names)):
             notes.append(
-                f"The head count at {_named(unused)} is not used: no time is spent there, so the "
+                f"The head count at {named(unused)} is not used: no time is spent there, so the "
                 "model has no such station."
             )
         if line.visits.is_skipped.any() and not line.is_reordered:
@@ -298,6 +338,34 @@ def _head_counts(
     return found
 
 
+def _efforts(given: Mapping[str, str], people: People) -> dict[str, int]:
+    found = {}
+    for name, text in given.items():
+        if name not in people:
+            raise InputError(
+                f"effort: there is no station {quoted(name)}; {suggestion(name, people)}"
+            )
+        if not people[name]:
+            raise InputError(f"effort: say how many people work at {name} too")
+        with located(f"effort at {name}"):
+            found[name] = int(Duration.parse(text))
+            if not found[name]:
+                raise InputError("give a time above zero, such as 30m")
+    return found
+
+
+def _may_hide_authors(log: Log, stage: str, visits: Visits) -> bool:
+    """Pull requests alone are at review from the moment they open, whoever they wait for."""
+    history = log.header.history
+    if not (history and history.source == "github" and stage == log.header.stations[0] == "review"):
+        return False
+    visits = visits[np.argsort(visits.entered_us, kind="stable")]
+    reviewer = log.details.reviewer[visits.ticket]
+    rows = ~visits.is_repeat & (visits.end <= End.DEPLOYED) & (reviewer >= 0)
+    entered, left = visits.entered_us[rows] * 1.0, visits.left_us[rows] * 1.0
+    return not are_served_in_turn(entered, left, reviewer[rows].astype(np.int64))
+
+
 def _head_count_in(log: Log, window: Window, name: str) -> Value | None:
     if count := servers_in(log).get(name):
         return Value(count, Basis.MEASURED, 1, "the run's own servers")
@@ -312,67 +380,9 @@ def _head_count_in(log: Log, window: Window, name: str) -> Value | None:
     return Value(usual, Basis.MEASURED, len(active), "people active in a usual week")
 
 
-def _said_of_queues(stages: Mapping[str, FittedStage]) -> str:
-    if any(each.has_queue or each.effort is Effort.UNCLEAR for each in stages.values()):
-        if not (quiet := [name for name, each in stages.items() if each.effort in _UNSHOWN]):
-            return ""
-        return (
-            f"The history shows no queue at {_named(quiet)}, so it is no evidence that more "
-            "people would help there. "
-        )
-    return "The history shows no queue, so it is no evidence that more people would help. "
-
-
-def _said_of_remains(stages: Mapping[str, FittedStage]) -> list[str]:
-    notes = []
-    lost = [
-        f"{group.amount.value:.0%} at {name}"
-        for name, each in stages.items()
-        if (group := each.remains.abandoned)
-    ]
-    if lost:
-        notes.append(
-            f"Some tickets are dropped or never finished: {_named(lost)}. They are a kind of their "
-            "own, which counts as work in progress and takes nobody's time."
-        )
-    if held := [n for n, each in stages.items() if each.remains.carried or each.remains.stale]:
-        notes.append(
-            f"The tickets now open at {_named(held)} keep their ages: they start at a station "
-            'named "… open" or "… stale", for as long as tickets of those ages have stayed.'
-        )
-    return notes
-
-
-def _said_of_doubt(draft: Draft) -> list[str]:
-    values = dict(values_of(draft))
-    demand_doubt = values["arrivals.every"].doubt
-    pace_doubt = max(value.doubt for path, value in values.items() if path.endswith(".time"))
-    if max(demand_doubt, pace_doubt) < _NOTABLE_DOUBT:
-        return []
-    demand_by, pace_by = (
-        f"up to {_factor_of(doubt):.1f}" if _factor_of(doubt) < 10 else "10 or more"
-        for doubt in (demand_doubt, pace_doubt)
-    )
-    note = (
-        f"By how the history moved, next quarter's demand may differ by a factor of {demand_by}, "
-        f"and its times by {pace_by} (90%). A run of this model holds them still; a backtest's "
-        "ranges do not."
-    )
-    return [note]
-
-
-def _factor_of(doubt: float) -> float:
-    """The factor, either way, that holds nine times in ten."""
-    return round(math.exp(normal_quantile(0.95) * doubt), 2)
-
-
 def _lead_time_hours(log: Log) -> float:
     tickets = log.tickets
     return float(np.percentile((tickets.left_us - tickets.arrived_us)[tickets.deployed], 85)) / HOUR
-
-
-def _named(stations: list[str]) -> str:
-    return listed(stations) if len(stations) <= 6 else f"{len(stations)} stations"
 
 
 def _is_split(fitted: FittedStage) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from flatout.history.fitting.visits import Flags, Numbers
+from flatout.history.fitting.visits import Flags, Integers, Numbers
 from flatout.spec.streams import Stream, stream_key
 
 _MOST_VISITS = 2000
@@ -17,6 +17,8 @@ _FEWEST_PAIRS = 20
 _OVERTAKEN_IN_A_LINE = 0.55
 _LEFT_BEHIND = 0.5
 _PARTS = 3
+_OWN_OVERTAKES, _FEWEST_OVERTAKES = 0.6, 50
+"""Simulated teams that are short of reviewers give 0.1 to 0.6, and of coders 0.65 to 1.1."""
 
 
 class Order(StrEnum):
@@ -76,6 +78,21 @@ def later_first_share(entered: Numbers, served: Numbers) -> float:
     pairs = np.count_nonzero(together)
     overtaken = np.count_nonzero(together & (served < served[:, None]))
     return float(overtaken / pairs) if pairs >= _FEWEST_PAIRS else 0.0
+
+
+def are_served_in_turn(entered: Numbers, served: Numbers, person: Integers) -> bool:
+    """Whether the queue is shown to be that of the people who end the visits.
+
+    Each of them then takes tickets in turn, so a ticket is overtaken mostly by those that somebody
+    else took. If the wait was elsewhere, it makes no difference who ended it.
+    """
+    entered, served, person = (each[-_MOST_VISITS:] for each in (entered, served, person))
+    together = (entered > entered[:, None]) & (entered < served[:, None])
+    overtakes, is_same = together & (served < served[:, None]), person == person[:, None]
+    own, others = (np.count_nonzero(overtakes & each) for each in (is_same, ~is_same))
+    own_pairs, other_pairs = (np.count_nonzero(together & each) for each in (is_same, ~is_same))
+    is_rarer = own * other_pairs < _OWN_OVERTAKES * others * own_pairs
+    return bool(others >= _FEWEST_OVERTAKES and is_rarer)
 
 
 def _rank_correlation(first: Numbers, second: Numbers, parts: int) -> float:

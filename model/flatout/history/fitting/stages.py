@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from flatout.errors import InputError
 from flatout.experiments.runs.trials import Work
 from flatout.history.fitting.abandonment import Abandonment, Remains
 from flatout.history.fitting.draft import Basis, Value, significant
@@ -15,6 +16,7 @@ from flatout.history.fitting.effort import Split, Splits, inferring
 from flatout.history.fitting.lengths import Lengths, Stays, lengths_of, readable
 from flatout.history.fitting.queues import Order, Queue, later_first_share, queue_in
 from flatout.history.fitting.shifts import are_needed, hours_of
+from flatout.history.fitting.stated import stated_work
 from flatout.history.fitting.trace import Trace, starts
 from flatout.history.fitting.visits import End, Flags, Integers, Numbers, Visits
 from flatout.history.fitting.window import Window
@@ -41,12 +43,14 @@ class Effort(Enum):
     MEASURED = "it has starts of work"
     INFERRED = "its queue tells"
     UNCLEAR = "its queue could be read in several ways"
+    UNOWNED = "its queue may be that of other people, whom the history does not show"
+    STATED = "the user said how much"
     UNSEEN = "it shows no queue"
     AT_MOST = "it shows no queue, and would not if all of its time were work"
 
     @property
     def is_guessed(self) -> bool:
-        return self in (Effort.UNCLEAR, Effort.UNSEEN, Effort.AT_MOST)
+        return self in (Effort.UNCLEAR, Effort.UNOWNED, Effort.UNSEEN, Effort.AT_MOST)
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,8 @@ class FittedStage:
     has_queue: bool
     remains: Remains
     notes: list[str] = field(default_factory=list)
+    assumption: str = ""
+    """What the user stated, as a clause that follows "if"."""
 
 
 class StageFitter:
@@ -103,7 +109,32 @@ class StageFitter:
             self._unseen(found),
         )
 
-    def with_people(self, people: Value) -> Work[FittedStage]:
+    def with_effort(self, people: Value, effort_us: int) -> FittedStage:
+        """The work and its queue are as stated, and a delay makes up the rest of the time."""
+        if self._has_starts:
+            raise InputError(f"effort: the history measures the work at {self._name}; leave it out")
+        found, effort = self._elapsed()
+        rows = self._is_recent & ~self._all.is_skipped & ~self._abandonment.is_abandoned
+        stated = stated_work(
+            self._name,
+            people.value,
+            effort_us,
+            self._duty(self._all.entered_us[rows]),
+            stay_us=found.mean_us,
+            hours=self._hours or ALWAYS,
+            has_queue=self._has_queue,
+        )
+        rest = replace(found, quantiles_us=found.quantiles_us * (1 - stated.explained))
+        how = "elapsed time, less the stated work and its queue"
+        delay = Value(rest.time(), Basis.INFERRED, found.ended, how, self._doubt)
+        staffed = {"servers": people, "time": stated.time} | self._hours_key
+        stage = Stage(self._delay(delay) | self._hours_key, staffed, effort)
+        remains = self._abandonment.in_a_delay(self._doubt)
+        notes = self._unseen(found)
+        return FittedStage((stage,), Effort.STATED, self._has_queue, remains, notes, stated.clause)
+
+    def with_people(self, people: Value, *, may_be_others: bool) -> Work[FittedStage]:
+        """`may_be_others` says that a queue here need not be these people's."""
         if self._has_starts:
             return self._from_starts(people)
         if len(self._ended) < FEWEST_VISITS:
@@ -121,7 +152,8 @@ class StageFitter:
             self._of_split(s, trace, people) for s in (splits.best, splits.least, splits.most)
         )
         is_clear = splits.is_clear and self._queue.is_sure
-        effort = Effort.INFERRED if is_clear else Effort.UNCLEAR
+        effort = Effort.UNOWNED if may_be_others else Effort.INFERRED
+        effort = effort if is_clear else Effort.UNCLEAR
         remains, notes = self._remains_of(self._queue.order), [self._said_of(splits, is_clear)]
         return FittedStage(tuple(stages), effort, self._has_queue, remains, notes)
 
@@ -266,8 +298,7 @@ class StageFitter:
         if is_clear:
             return (
                 f"At {self._name}, about {best} of the time on duty is queueing ({least} to {most} "
-                f"in the fits that match), at a load of {splits.best.load:.0%}. Any queue that the "
-                "history hides within this stage is counted as its people's."
+                f"in the fits that match), at a load of {splits.best.load:.0%}."
             )
         unlike = "" if splits.matches else " No fit looks quite like it; work may not go in order."
         return (

@@ -11,8 +11,9 @@ from flatout.errors import InputError
 from flatout.experiments.compare.comparison import Comparison, comparing
 from flatout.experiments.compare.options import read_options
 from flatout.experiments.runs.trials import Simulator, Work
-from flatout.frames import Tabular
+from flatout.history.fitting.sentences import TO_FIND_OUT, WHOSE_QUEUE
 from flatout.history.fitting.stages import Effort
+from flatout.log.claims import Claim, Says, Verdict, listed
 from flatout.log.metric_table import LEAD_TIME, THROUGHPUT, describe
 from flatout.spec.model import Model
 from flatout.spec.settings import split_path, split_time
@@ -45,10 +46,12 @@ class Evidence:
     """The stations that are delays for want of a head count, each with its stage in the log."""
     lead_time_hours: float
     """The p85 of the tickets that finished, as a replay of the history gives it."""
+    assumptions: Mapping[str, str]
+    """By station, what the user stated of its work."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class WhatIf(Tabular):
+class WhatIf(Verdict):
     option: str
     comparisons: tuple[Comparison, ...]
     """One for each fit, the best first."""
@@ -56,32 +59,43 @@ class WhatIf(Tabular):
     """Why the history cannot settle this, if it cannot."""
     baseline_note: str = ""
     """What `today` is, and why the history's own figure differs."""
+    assumption: str = ""
+    """What the user stated, on which the answer rests."""
+
+    def claims(self) -> list[Claim]:
+        says = Says.UNPROVEN if self.caution else Says.REMARK
+        return [Claim(f"{self.option}: {self._answer}", says, (self.option,))]
 
     @property
-    def verdict(self) -> str:
+    def _answer(self) -> str:
         known = [row for row in self.rows() if row["least_change"] is not None]
         ranges = " and ".join(
             f"{describe(row['metric']).label} {_change(row['least_change'], row['most_change'])}"
             for row in known
         )
-        if self.caution:
-            allowed = f" Within what is possible, {ranges}." * any(map(is_wide, known))
-            return f"{self.option}: {self.caution}{allowed}"
-        if len(self.comparisons) == 1:
-            return f"{self.option}: {self.comparisons[0].options[0].verdict}"
         ends = [self.rows()[0][key] for key in ("today", "with_option")]
         before, after = (describe(LEAD_TIME).text(end, ends) for end in ends)
-        return (
-            f"{self.option}: in the best fit, p85 lead time goes from {before} to {after}. "
-            f"Over the fits that match, {ranges or 'nothing ships'}."
-        )
+        goes = f"p85 lead time goes from {before} to {after}"
+        if WHOSE_QUEUE in self.caution:
+            return (
+                f"{self.caution} If the queue is the reviewers', {goes}; if not, nothing changes. "
+                f"{TO_FIND_OUT}"
+            )
+        if self.caution:
+            return self.caution + f" Within what is possible, {ranges}." * any(map(is_wide, known))
+        if self.assumption:
+            return f"if {self.assumption}, {goes if before != after else f'p85 stays at {after}'}."
+        if len(self.comparisons) == 1:
+            return self.comparisons[0].options[0].verdict
+        return f"in the best fit, {goes}. Over the fits that match, {ranges or 'nothing ships'}."
 
     def rows(self) -> list[dict[str, Any]]:
         def row(metric: str) -> dict[str, Any]:
             shares = [each.options[0].judged[metric].share for each in self.comparisons]
             known = [share for share in shares if share is not None]
-            # People who have no queue may be idle, and then their number changes nothing.
-            known += [0.0] * bool(known and _NO_QUEUE in self.caution)
+            # People with no queue of their own may be idle, so that their number changes nothing.
+            may_be_idle = _NO_QUEUE in self.caution or WHOSE_QUEUE in self.caution
+            known += [0.0] * bool(known and may_be_idle)
             return {
                 "option": self.option,
                 "metric": metric,
@@ -96,14 +110,11 @@ class WhatIf(Tabular):
     def to_data(self) -> dict[str, Any]:
         return {
             "option": self.option,
-            "verdict": self.verdict,
+            **self._verdict_data(),
             "clear": not self.caution,
             "baseline_note": self.baseline_note,
             "metrics": self.rows(),
         }
-
-    def __repr__(self) -> str:
-        return f"<WhatIf. {self.verdict}>"
 
 
 def is_wide(row: Mapping[str, Any]) -> bool:
@@ -126,9 +137,8 @@ def asking(
     runs: int | None = None,
 ) -> Work[WhatIf]:
     """Without today's open work, so that the history's own lead times are the baseline."""
-    cautions = [
-        _caution(models[0], evidence, *each) for each in _settings(models[0], option).items()
-    ]
+    settings = _settings(models[0], option)
+    cautions = dict.fromkeys(_caution(models[0], evidence, *each) for each in settings.items())
     found: list[Comparison] = []
     for at, model in enumerate(models):
         if (same := models.index(model)) < at:
@@ -148,7 +158,11 @@ def asking(
             " A run of the model, or a question put to it, starts with the open tickets and so "
             "tells of the time to come."
         )
-    return WhatIf(option, tuple(found), " ".join(dict.fromkeys(filter(None, cautions))), note)
+    places = {split_path(models[0], split_time(path)[0])[0] for path in settings}
+    touched = [s.name for at, s in enumerate(models[0].stations) if {at, None} & places]
+    stated = [evidence.assumptions[name] for name in touched if name in evidence.assumptions]
+    caution = " ".join(filter(None, cautions))
+    return WhatIf(option, tuple(found), caution, note, listed(stated) if stated else "")
 
 
 def _settings(model: Model, option: str) -> dict[str, str]:
@@ -168,6 +182,8 @@ def _caution(model: Model, evidence: Evidence, path: str, value: str) -> str:
     if is_staffing and name in evidence.uncounted and value != "unlimited":
         raise NoHeadCountError(name, evidence.uncounted[name])
     effort = evidence.efforts.get(name)
+    if effort is Effort.UNOWNED and (is_staffing or keys[0] in ("time", "hours")):
+        return f"{WHOSE_QUEUE}."
     if effort is Effort.UNCLEAR and (is_staffing or keys[0] == "time"):
         return f"the data cannot tell queueing from delay at {name}."
     if effort is Effort.UNSEEN and keys[0] == "time":
