@@ -21,3 +21,6 @@ VALUES_KEPT = 125_000_000  # runs × metrics × variants, at 8 bytes each
 OPTIONS = 6
 SWEEP_POINTS = 2_500
 SEED = 2**53 - 1  # the largest that JSON and JavaScript hold exactly
+REPOSITORIES = 20
+FETCHED_PULLS = 20_000
+FETCHED_RUNS = 10_000
