@@ -9,10 +9,10 @@ from concurrent.futures import CancelledError, Executor, Future
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-import flatout
 from flatout.engines.running import choose_engine
 from flatout.errors import InputError, quoted
 from flatout_app.extras import require
+from flatout_app.release import exact_version
 
 T = TypeVar("T")
 
@@ -74,7 +74,7 @@ class _Cluster(Executor):
 
     def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
         call = functools.partial(fn, *args, **kwargs)
-        release = flatout.__version__
+        release = exact_version()
         # Not pure: Dask would hash each batch, only to share it with other clients.
         task = self._client.submit(flatout_batch, release, self._engine, call, pure=False)
         future = asyncio.run_coroutine_threadsafe(_fetch(task), self._client.loop.asyncio_loop)
@@ -94,7 +94,7 @@ async def _fetch(task: Any) -> Any:
 
 def flatout_batch(release: str, engine: str, call: Callable[[], T]) -> T:
     """Runs on a Dask worker. Each batch checks it, because workers may join at any time."""
-    if (found := flatout.__version__) != release:
+    if (found := exact_version()) != release:
         raise ClusterError(f"a Dask worker has Flatout {found}, not {release}; {_INSTALL}")
     try:
         choose_engine(engine)

@@ -17,7 +17,7 @@ from flatout.log.writing import save_log
 from flatout.spec.loading import load
 from flatout.spec.model import Model
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 # These load on first use, so that the page and `flatout run` start without them.
 _HOMES = {

@@ -11,7 +11,8 @@ from flatout_app.api import database as schema
 from flatout_app.api.bounds import Bounds
 from flatout_app.api.jobs import Jobs
 from flatout_app.api.store import StorageError, Store
-from tests.support.api import artifact
+from flatout_app.release import digest_of, exact_version
+from tests.support.api import artifact, submit
 
 VERSION_1 = Path(__file__).parents[1] / "fixtures" / "jobs-1.sql"
 REQUEST = {"kind": "replicate"}
@@ -49,6 +50,23 @@ def test_a_released_answer_of_each_kind_is_served_as_it_was_stored(app, database
     assert len(stored) == 6
     for job, text in stored:
         assert artifact(client, {"url": f"/api/jobs/{job}"}).text == text
+
+
+def test_a_request_that_a_release_answered_is_answered_afresh(app, database):
+    execute(database, VERSION_1.with_name("jobs-2-studies.sql").read_text())
+    stored = {job for (job,) in rows(database, "SELECT id FROM jobs")}
+    client = app(keep_seconds=1e12)
+    job = submit(client, {"kind": "replicate", "runs": 20, "set": ["horizon=2d"]})
+    assert job["id"] not in stored
+    assert artifact(client, job).json()["runtime"]["flatout"] == exact_version()
+
+
+def test_any_change_to_the_code_is_another_version(tmp_path):
+    for name, code in {"one": "a = 1", "same": "a = 1", "other": "a = 2"}.items():
+        (tmp_path / name / "deep").mkdir(parents=True)
+        (tmp_path / name / "deep/module.py").write_text(code)
+    one, same, other = (digest_of(tmp_path / name) for name in ("one", "same", "other"))
+    assert one == same != other
 
 
 def test_a_result_is_reused_only_by_the_runtime_that_made_it(database):

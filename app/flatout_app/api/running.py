@@ -19,6 +19,7 @@ from flatout.experiments.levers.overrides import texts_of, warned, warnings_of
 from flatout.log.metrics import parse_warmup
 from flatout.log.writing import gzipped, log_chunks
 from flatout.spec.loading import example_text, parse_model
+from flatout_app.release import exact_version
 from flatout_view.explain.six_hours import first_six_hours
 
 
@@ -77,7 +78,7 @@ def runtime_of(engine: str) -> dict[str, str]:
     log = flatout.run(flatout.load(settings=["horizon=1h"]), engine=engine)
     return {
         "engine": log.header.engine,
-        "flatout": flatout.__version__,
+        "flatout": exact_version(),
         "python": platform.python_version(),
         "numpy": np.__version__,
     }
