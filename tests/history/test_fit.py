@@ -139,7 +139,7 @@ def test_work_that_is_never_finished_is_neither_said_to_level_off_nor_advised_on
     headline = flatout.replicate(flatout.load(model, ["initial=none"]), runs=2).headline
     assert headline.startswith("The line keeps up")
     assert "does not keep growing" not in headline
-    assert [move.label for move in moves_of(model) if move.stations] == ["20% less time at work"]
+    assert moves_of(model) == []
 
 
 @pytest.mark.parametrize(("days_apart_lately", "gap_hours"), [(4, 96), (1, 24)])

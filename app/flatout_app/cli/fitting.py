@@ -13,7 +13,7 @@ import flatout
 from flatout.engines.runtime import DEFAULT_SEED
 from flatout.errors import harmless, quoted
 from flatout.files import is_same_file, write_atomically
-from flatout.log.stage_times import StageTime
+from flatout.log.stage_times import STAGE_HEADS, StageTime
 from flatout_app.cli.options import Engine, Json, LogPath, Seed, VariantRuns
 from flatout_app.cli.output import (
     engine_with_notice,
@@ -146,8 +146,7 @@ def backtest(
 
 def _print_stages(times: Sequence[StageTime]) -> None:
     if len(times) > 1:
-        rows = [(each.stage, f"{each.share:.0%}", f"{each.p85_saving:.0%}") for each in times]
-        print_table([("Stage", "Share of lead time", "Most of p85 that it could save"), *rows])
+        print_table([STAGE_HEADS, *(each.cells for each in times)])
         print()
 
 

@@ -124,6 +124,7 @@ def report(
     flatout report office-hours --target "85% within 2d" -o reviewers.html
     flatout report --option review.servers=2 --page https://example.org/flatout/
     """
+    from flatout.experiments.levers.moves import moves_of
     from flatout_view.report import file_content
 
     check_output(output, (".html", ".htm"))
@@ -131,8 +132,9 @@ def report(
         raise flatout.InputError("--page: give an address that starts with https:// or http://")
     # A study's first field is what asks for it.
     names = [name for name in _REPORTED if given[STUDIES[name].fields[0].name]]
-    names = names or ["advise", *STUDIES["advise"].reported_with]
-    call, requests = Invocation.of(given), {name: _request(STUDIES[name], given) for name in names}
+    call = Invocation.of(given)
+    names = names or ["advise", *STUDIES["advise"].reported_with * bool(moves_of(call.model))]
+    requests = {name: _request(STUDIES[name], given) for name in names}
     answers = {name: call.answer(STUDIES[name], request) for name, request in requests.items()}
     pairs = (pair for name, request in requests.items() for pair in STUDIES[name].pairs(request))
     link = call.link(names[0], list(dict.fromkeys(pairs)), page)

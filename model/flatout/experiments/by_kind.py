@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from flatout.experiments.runs.trials import Trial
 from flatout.log.claims import listed
 from flatout.log.metric_table import LEAD_TIME, describe
+from flatout.spec.fitted import is_bookkeeping
 
 _ALIKE = 0.1
 _MOST_NAMED = 3
@@ -22,6 +23,7 @@ def kinds_in(trials: Iterable[Trial], metric: str = LEAD_TIME) -> list[str]:
     shared = (name for name in names if all(name in each.values for each in others))
     known = (n for n in shared if any(each.mean(n) is not None for each in (first, *others)))
     kinds = [name[len(prefix) : -len(suffix)] for name in known]
+    kinds = [kind for kind in kinds if not is_bookkeeping(first.model, of_kind(kind))]
     return kinds if len(kinds) > 1 else []
 
 

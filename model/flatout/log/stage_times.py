@@ -11,6 +11,7 @@ from flatout.log.fold import DOOR, waiting_at
 from flatout.log.tickets import Folded
 from flatout.spec.durations import HOUR
 
+STAGE_HEADS = ("Stage", "Share of lead time", "Most of p85 that it could save")
 _AT_THE_DOOR = "the door"
 _MOST_NAMED = 3
 _WORTH_NAMING = 0.05
@@ -23,6 +24,10 @@ class StageTime(NamedTuple):
     """Of all lead time."""
     p85_saving: float
     """The share by which p85 lead time would fall if the stage took no time at all."""
+
+    @property
+    def cells(self) -> tuple[str, str, str]:
+        return self.stage, f"{self.share:.0%}", f"{self.p85_saving:.0%}"
 
 
 def stage_times(

@@ -4,12 +4,14 @@ import re
 
 from flatout.spec.model import Kind, Model
 
+FITTED_NAME = "Fitted to history"
 _PART = re.compile(r"(.+) (?:delay|open|stale|at first|bypass|stage)(?: \d+)?")
 
 
 def is_fitted(model: Model) -> bool:
-    """Whether some of its times are elapsed times or guesses, as only a fit writes them."""
-    return any(station.delay or station.guessed for station in model.stations)
+    return model.name == FITTED_NAME or any(
+        station.delay or station.guessed for station in model.stations
+    )
 
 
 def stage_of(model: Model, station: str) -> str:
@@ -18,6 +20,21 @@ def stage_of(model: Model, station: str) -> str:
     if found and found[1] in model.station_names and is_fitted(model):
         return stage_of(model, found[1])
     return station
+
+
+def delayed_stages(model: Model) -> list[str]:
+    """Those at which nobody knows how much of the time is work."""
+    whole = (each for each in model.stations if stage_of(model, each.name) == each.name)
+    return [each.name for each in whole if each.delay or each.guessed]
+
+
+def is_bookkeeping(model: Model, path: str) -> bool:
+    """Whether a setting is of a station or a kind that only the fit knows."""
+    real = {kind.name for kind in real_kinds(model)}
+    hidden = [kind.name for kind in model.kinds if kind.name not in real]
+    parts = [name for name in model.station_names if stage_of(model, name) != name]
+    prefixes = [*(f"{name}." for name in parts), *(f"kinds.{name}." for name in hidden)]
+    return path.startswith(tuple(prefixes)) or any(f".by_kind.{name}." in path for name in hidden)
 
 
 def real_kinds(model: Model) -> tuple[Kind, ...]:

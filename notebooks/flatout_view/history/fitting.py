@@ -10,7 +10,8 @@ from flatout.log.metric_table import LEAD_TIME, THROUGHPUT, describe
 from flatout_view.history.forms import box, bullets, form, heading, press, row, submit
 from flatout_view.report.markup import actions, capital, card, paragraph, shortened, tag
 from flatout_view.report.scales import Scale
-from flatout_view.report.strips import Strip, bar, rule, strips, whisker
+from flatout_view.report.stages import stages_picture
+from flatout_view.report.strips import Strip, rule, strips, whisker
 
 HEADING = heading(4, "Fit a model")
 STATION, EFFORT = "station:", "effort:"
@@ -67,31 +68,12 @@ def fit_html(fit: Fit) -> str:
     )
     return (
         paragraph(fit.verdict, "verdict")
-        + _time_by_stage(fit)
+        + stages_picture(fit.time_by_stage)
         + "<details><summary>The fitted values, and what was simplified</summary>"
         + bullets(list(fit.notes))
         + '<div class="a-table" tabindex="0" role="group" aria-label="Fitted values">'
         + f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div></details>"
     )
-
-
-def _time_by_stage(fit: Fit) -> str:
-    if len(fit.time_by_stage) < 2:
-        return ""
-    scale = Scale.over([0, 1], "%", 100)
-    rows = (
-        Strip(
-            each.stage,
-            bar(scale, 0, each.share),
-            f"{each.share:.0%} of lead time",
-            f"{each.share:.0%}",
-            f"could save at most {each.p85_saving:.0%} of p85",
-            "accent",
-        )
-        for each in fit.time_by_stage
-    )
-    chart = strips(rows, scale, "share of lead time, %")
-    return card("Where the time goes", "Of the tickets that finished.", chart)
 
 
 def option_html(fit: Fit) -> str:

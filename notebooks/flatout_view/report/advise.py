@@ -15,6 +15,7 @@ from flatout_view.report.markup import (
 )
 from flatout_view.report.scales import Scale
 from flatout_view.report.staffing import staffing_picture
+from flatout_view.report.stages import stages_picture
 from flatout_view.report.strips import Strip, band, bar, rule, strips, whisker
 
 _MOST_CHARTED = 16
@@ -26,7 +27,8 @@ def picture(found: Advice | Staffing, interactive: bool) -> str:
     more = _for_cost(found) + (_wip(found.wip, interactive) if found.wip else "")
     catches = "".join(map(paragraph, found._catches))
     return (
-        _gains(found, interactive)
+        stages_picture(found.delays.times if found.delays else [])
+        + (_gains(found, interactive) if found.changes else "")
         + catches
         + (f'<div class="a-cards">{more}</div>' if more else "")
     )

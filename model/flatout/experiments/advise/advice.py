@@ -8,6 +8,7 @@ from typing import Any, overload
 from flatout.engines.running import Progress
 from flatout.engines.runtime import DEFAULT_SEED
 from flatout.errors import InputError
+from flatout.experiments.advise.delays import Delays, delays_of
 from flatout.experiments.advise.ranking import ranking, undecided
 from flatout.experiments.advise.staffing import Staffing
 from flatout.experiments.advise.staffing_search import StaffingSearch
@@ -23,7 +24,9 @@ from flatout.experiments.runs.trials import Setup, Simulator, Work
 from flatout.experiments.targets import Target, likely_targets
 from flatout.log.claims import Claim, Says, listed
 from flatout.log.metric_table import COST, LEAD_TIME, THROUGHPUT, Better, describe
+from flatout.log.stage_times import STAGE_HEADS
 from flatout.spec.examples import DEFAULT
+from flatout.spec.fitted import delayed_stages
 from flatout.spec.loading import ModelSource, load
 from flatout.spec.model import Model
 from flatout.spec.traffic import demand_per_us, final_era, traffic
@@ -130,6 +133,7 @@ class Advice(Answer):
     changes: tuple[Suggestion, ...]
     """Those without a catch first, and then by their gain, for each hour if they add hours."""
     wip: WipAdvice | None
+    delays: Delays | None = None
 
     @property
     def setup(self) -> Setup:
@@ -137,7 +141,7 @@ class Advice(Answer):
 
     @property
     def best(self) -> Suggestion | None:
-        return self.changes[0] if self.changes[0].is_worth_it else None
+        return next((each for each in self.changes[:1] if each.is_worth_it), None)
 
     @property
     def by_cost(self) -> list[Suggestion]:
@@ -155,6 +159,12 @@ class Advice(Answer):
         return [f"The catch in {listed(names, 'or')}: {why}." for why, names in labels.items()]
 
     def claims(self) -> list[Claim]:
+        if not (self.delays and (self.delays.dominate or not self.changes)):
+            return self._of_changes()
+        is_tried = self.best or not self.delays.unknown
+        return [*self.delays.claims(), *(self._of_changes() if is_tried and self.changes else ())]
+
+    def _of_changes(self) -> list[Claim]:
         if (best := self.best) is None:
             return [self._nothing_helps(), *self.comparison._other_gains()]
         claims = self.comparison._winner("The best single change is {}")
@@ -192,6 +202,11 @@ class Advice(Answer):
         return Claim(f"{tried} improves {label} enough to matter.{several}", Says.NOTHING_HELPS)
 
     def tables(self) -> list[Table]:
+        times = self.delays.times if self.delays else []
+        stages = Table("The stages", STAGE_HEADS, [each.cells for each in times], is_drawn=True)
+        return [*[stages] * bool(times), *(self._change_tables() if self.changes else ())]
+
+    def _change_tables(self) -> list[Table]:
         goal, cost = describe(self.comparison.goal), describe(COST)
         gains = [each.gain for each in self.changes]
         rates = [each.gain_per_cost for each in self.changes]
@@ -236,15 +251,15 @@ class Advice(Answer):
 
     def to_data(self) -> dict[str, Any]:
         """As `flatout advise --json` prints it."""
-        metrics = [
-            *dict.fromkeys([THROUGHPUT, LEAD_TIME, COST, *self.changes[0].option.all_judged])
-        ]
+        judged = self.changes[0].option.all_judged if self.changes else ()
+        metrics = list(dict.fromkeys([THROUGHPUT, LEAD_TIME, COST, *judged]))
         return self._common_data() | {
             "tolerance": self.comparison.tolerance,
             "goal": self.comparison.goal,
             "baseline": self.comparison.baseline.to_data(metrics),
             "changes": [each.row() | each.option.to_data(metrics) for each in self.changes],
             "by_cost": [each.move.label for each in self.by_cost],
+            "time_by_stage": self.delays and [each._asdict() for each in self.delays.times],
             "wip_limit": self.wip and self.wip.to_data(),
         }
 
@@ -304,7 +319,10 @@ def advising(
     check_tolerance(tolerance)
     if target is not None:
         return (yield from StaffingSearch(simulator, setup, Target.parse(target)).work())
-    wip_search, moves = WipSearch(simulator, setup), changes_to_try(model)
+    delays = yield from delays_of(setup)
+    moves = {move.label: move for move in moves_of(model)} if delays else changes_to_try(model)
+    # In a delay, tickets do not hold each other up, so a WIP limit could only add a wait.
+    wip_search = None if delays and delays.dominate else WipSearch(simulator, setup)
     simulator.expect(setup.runs * (1 + len(moves)) * 2 // 3)
     found = yield from ranking(
         simulator,
@@ -316,14 +334,20 @@ def advising(
         enough_runs=setup.runs,
     )
     changes = tuple(Suggestion(moves[each.name], each, found.goal) for each in found.ranked)
-    if not changes:
+    if moves and not changes:
         raise InputError("every change makes the model too large to run; give a shorter horizon")
-    return Advice(found, changes, (yield from wip_search.work(found.baseline)))
+    wip = (yield from wip_search.work(found.baseline)) if wip_search else None
+    return Advice(found, changes, wip, delays)
 
 
 def changes_to_try(model: Model) -> dict[str, Move]:
     """By label."""
     moves = {move.label: move for move in moves_of(model)}
+    if not moves and (unknown := delayed_stages(model)):
+        raise InputError(
+            f"there is no change to test until the work at {listed(unknown[:3], 'or')} is known; "
+            "fit the history again with how long it really takes, and how many people do it"
+        )
     if not moves:
         raise InputError("the model has nothing to change: no station has a limit or takes time")
     return moves

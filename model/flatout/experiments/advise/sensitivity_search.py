@@ -33,6 +33,7 @@ from flatout.experiments.runs.trials import Setup, Simulator, Trial, Work
 from flatout.experiments.targets import Target
 from flatout.spec.durations import MINUTE
 from flatout.spec.examples import DEFAULT
+from flatout.spec.fitted import is_bookkeeping
 from flatout.spec.loading import ModelSource, load
 from flatout.spec.model import Model
 
@@ -103,6 +104,7 @@ def varying_inputs(
     setup = simulator.setup(model, runs, advice.DEFAULT_RUNS)
     check_tolerance(tolerance)
     guesses = [each for each in inputs_of(model) if each.unit is not Unit.COUNT and each.value]
+    guesses = [each for each in guesses if not is_bookkeeping(model, each.path)]
     goal, deep = None if target is None else Target.parse(target), min(len(guesses), effort.inputs)
     each_try = setup.runs // 2 if goal else effort.first_runs * effort.moves + setup.runs
     simulator.expect(deep * (2 * setup.runs + 7 * each_try) + 2 * effort.first_runs * len(guesses))

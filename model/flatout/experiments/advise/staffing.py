@@ -11,6 +11,7 @@ from flatout.experiments.runs.trials import Setup, Trial
 from flatout.experiments.targets import Target
 from flatout.log.claims import Claim, Says, days_per_working_day, listed
 from flatout.log.metric_table import COST, LEAD_TIME, ON_TIME, THROUGHPUT, describe
+from flatout.spec.fitted import stage_of
 from flatout.spec.network import pools_of
 from flatout.spec.traffic import final_era, sends_back
 
@@ -244,6 +245,12 @@ class Staffing(Answer):
             days = days_per_working_day(model)
             working = f" ({arriving * days:,.1f} a working day)" if days else ""
             return f"Only {arriving:,.1f} tickets arrive a day{working}."
+        if delays := [stage_of(model, each.name) for each in model.stations if each.delay]:
+            return (
+                f"Even unlimited staff give only {reached}, since the model keeps the history's "
+                f"time at {listed(list(dict.fromkeys(delays))[:_MOST_SPELLED_OUT])} as a delay, "
+                "which may be mostly waiting. Advice without a target shows where that time goes."
+            )
         causes = {
             "the time that the work itself takes": True,
             "rework": any(map(sends_back, model.stations)),

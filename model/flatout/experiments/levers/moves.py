@@ -9,6 +9,7 @@ from flatout.experiments.levers.crews import Crew, crews_of
 from flatout.experiments.levers.inputs import Inputs, Unit, as_text
 from flatout.spec import network
 from flatout.spec.durations import DAY, HOUR, MINUTE, WEEK
+from flatout.spec.fitted import delayed_stages, is_bookkeeping, is_fitted
 from flatout.spec.hours import ALWAYS, DAYS, Departures, Hours
 from flatout.spec.model import Model, Station
 from flatout.spec.traffic import final_era, outgrows_capacity, traffic
@@ -55,12 +56,26 @@ def moves_of(model: Model) -> list[Move]:
     for crew in crews.values():
         found += _for_crew(model, inputs, crew)
     found += [*_longer_hours(model), *_departures(model), *_wip_limits(model, inputs)]
-    # No new ticket reaches these. A fit keeps today's open tickets at such delays.
+    # No new ticket reaches these.
     reached = {station.rework.to for station in model.stations if station.rework}
-    aside = (s for s in model.stations if s.aside and (s.delay or not model.initial.get(s.name)))
+    aside = (s for s in model.stations if s.aside and not model.initial.get(s.name))
     idle = {station.name for station in aside} - reached
     found = [move for move in found if not (move.stations and idle.issuperset(move.stations))]
-    return [*found, *_for_kinds(model, inputs), *_bypasses(model)]
+    found += [*_for_kinds(model, inputs), *_bypasses(model)]
+    return [move for move in found if _is_real(model, move)]
+
+
+def _is_real(model: Model, move: Move) -> bool:
+    """Less time in a fit's delay is the goal restated, and nothing that anybody can do."""
+    if not is_fitted(model):
+        return True
+    unknown = delayed_stages(model)
+    named = [kind.name for kind in model.kinds if f" {kind.name} tickets " in move.label]
+    if any(is_bookkeeping(model, path) for path in (move.key, *(f"kinds.{k}." for k in named))):
+        return False
+    if move.key.endswith(".priority") and not move.stations:
+        return any(s.servers != "unlimited" and s.name not in unknown for s in model.stations)
+    return bool(move.hires) or ".rework." in move.key or set(unknown).isdisjoint(move.stations)
 
 
 def _for_crew(model: Model, inputs: Inputs, crew: Crew) -> Iterator[Move]:
@@ -81,8 +96,6 @@ def _less_work(inputs: Inputs, station: Station) -> Iterator[Move]:
     for key, less, factor in _LESS:
         paths = [f"{name}.{key}", *(f"{name}.by_kind.{kind}.{key}" for kind in station.by_kind)]
         paths = [path for path in paths if path in inputs.at() and inputs.at()[path].value]
-        if station.delay and key == "drop":  # a fit's certain drop marks work that is abandoned
-            paths = [path for path in paths if inputs.at()[path].value < 1]
         if settings := {k: v for path in paths for k, v in inputs.scaled(path, factor).items()}:
             yield Move(f"{name}.{key}", f"{less} at {name}", settings, stations=(name,))
 

@@ -35,6 +35,7 @@ from flatout.log.claims import Claim, Verdict
 from flatout.log.log import Log
 from flatout.log.stage_times import StageTime, stage_claims, stage_times
 from flatout.spec.durations import DAY, HOUR, WEEK, Duration, rounded
+from flatout.spec.fitted import FITTED_NAME
 from flatout.spec.model import Model
 from flatout.spec.reader import located
 from flatout.spec.validation import model_from_data
@@ -192,7 +193,7 @@ class Fitter:
         for index in range(len(line.names)):
             room = limits.STATIONS - len(line.names) - sum(map(_is_split, fitted))
             fitted.append((yield from self._counted(self._stage(index, sizes, has_room=room > 0))))
-        opening: Draft = {"version": 1, "name": "Fitted to history"}
+        opening: Draft = {"version": 1, "name": FITTED_NAME}
         if start := date_at(log, window.end_us + DAY - 1):
             opening["start"] = Value(str(start), Basis.MEASURED, 1, "where the history ends")
         opening |= {"horizon": _horizon(window), "arrivals": demand.arrivals(log, window)}

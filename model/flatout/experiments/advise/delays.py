@@ -1,0 +1,55 @@
+"""What may be advised where a fit knows only how long tickets stayed, and not why."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import msgspec
+
+from flatout.engines.running import run
+from flatout.experiments.runs.trials import Setup, Work
+from flatout.log.claims import Claim, Says
+from flatout.log.stage_times import StageTime, stage_claims, stage_times
+from flatout.spec.fitted import delayed_stages, stage_of
+
+_RUNS = 10
+_MOSTLY = 0.5
+
+
+@dataclass(frozen=True)
+class Delays:
+    times: list[StageTime]
+    unknown: list[str]
+    """The stages whose work nobody has stated, the longest first."""
+    share: float
+    """Of lead time, that which more people cannot shorten in this model."""
+
+    @property
+    def dominate(self) -> bool:
+        return self.share > _MOSTLY
+
+    def claims(self) -> list[Claim]:
+        if not self.unknown:
+            text = f"{self.share:.0%} of lead time is waiting that no queue explains."
+            return [*stage_claims(self.times), Claim(text)]
+        stage = self.unknown[0]
+        text = (
+            f"The history shows how long tickets stayed at {stage}, but not how much of that was "
+            "work. To learn what more people would do, fit it again with how long that work "
+            "really takes, and how many people do it."
+        )
+        return [*stage_claims(self.times), Claim(text, Says.UNPROVEN, (stage,))]
+
+
+def delays_of(setup: Setup) -> Work[Delays | None]:
+    """None for a model with no delay or guess."""
+    model = setup.model
+    unexplained = {each.name for each in model.stations if each.delay or each.guessed}
+    if not unexplained:
+        return None
+    afresh, logs = msgspec.structs.replace(model, initial={}), []
+    for seed in range(setup.seed, setup.seed + min(setup.runs, _RUNS)):
+        logs.append(run(afresh, seed=seed, engine=setup.engine))
+        yield
+    times, unknown = stage_times(logs, stage_of=partial(stage_of, model)), delayed_stages(model)
+    share = sum(each.share for each in stage_times(logs) if each.stage in unexplained)
+    return Delays(times, [each.stage for each in times if each.stage in unknown], share)
