@@ -35,7 +35,7 @@ def board():
 def test_a_queue_for_coders_is_not_put_down_to_reviewers(seed):
     fit = flatout.fit(teams.imported(flatout.run(teams.SHORT_OF_CODERS, seed=seed)))
     more = fit.what_if("review.servers=3", runs=5).to_data()
-    assert not (fit.is_clear or more["clear"])
+    assert (fit.is_clear, more["clear"]) == (False, False)
     assert more["metrics"][0]["most_change"] >= 0
     for verdict in (fit.verdict, more["verdict"]):
         assert "cannot tell whose queue it is" in verdict

@@ -319,7 +319,7 @@ def advising(
     check_tolerance(tolerance)
     if target is not None:
         return (yield from StaffingSearch(simulator, setup, Target.parse(target)).work())
-    delays = yield from delays_of(setup)
+    delays = yield from delays_of(setup, simulator.max_events)
     moves = {move.label: move for move in moves_of(model)} if delays else changes_to_try(model)
     # In a delay, tickets do not hold each other up, so a WIP limit could only add a wait.
     wip_search = None if delays and delays.dominate else WipSearch(simulator, setup)

@@ -40,7 +40,7 @@ class Delays:
         return [*stage_claims(self.times), Claim(text, Says.UNPROVEN, (stage,))]
 
 
-def delays_of(setup: Setup) -> Work[Delays | None]:
+def delays_of(setup: Setup, max_events: int) -> Work[Delays | None]:
     """None for a model with no delay or guess."""
     model = setup.model
     unexplained = {each.name for each in model.stations if each.delay or each.guessed}
@@ -48,7 +48,7 @@ def delays_of(setup: Setup) -> Work[Delays | None]:
         return None
     afresh, logs = msgspec.structs.replace(model, initial={}), []
     for seed in range(setup.seed, setup.seed + min(setup.runs, _RUNS)):
-        logs.append(run(afresh, seed=seed, engine=setup.engine))
+        logs.append(run(afresh, seed=seed, engine=setup.engine, max_events=max_events))
         yield
     times, unknown = stage_times(logs, stage_of=partial(stage_of, model)), delayed_stages(model)
     share = sum(each.share for each in stage_times(logs) if each.stage in unexplained)
