@@ -24,9 +24,10 @@ def board():
     rows = flatout.run(flatout.load(UNQUEUED, ["start=2026-01-05"])).table("visits").rows()
     tickets = {}
     for row in rows:
-        ticket = tickets.setdefault(row["id"], {"id": f"T-{row['id']}", "build": "", "review": ""})
-        ticket[row["station"]] = str(row["joined_at"])
-        ticket["Done"] = str(row["left_at"] or "") if row["station"] == "review" else ""
+        name = f"T-{row['ticket']}"
+        ticket = tickets.setdefault(name, {"id": name, "build": "", "review": ""})
+        ticket[row["station"]] = str(row["joined_date"])
+        ticket["Done"] = str(row["left_date"] or "") if row["station"] == "review" else ""
     return flatout.import_history(list(tickets.values()), format="stages").log
 
 
@@ -66,11 +67,16 @@ def test_a_history_of_delays_says_where_the_time_goes_and_asks_for_the_rest(boar
     assert "the work itself" not in staffing
 
 
+def test_nobody_is_asked_how_much_work_a_backlog_is(board):
+    model = parse_model(flatout.fit(board).text.replace("review", "Backlog"))
+    assert "tickets stayed at build, but" in flatout.advise(model, runs=2).verdict
+
+
 def test_a_what_if_rests_on_the_work_that_was_stated(board):
     # 42 tickets a week of an hour each are more than one person's 40 hours.
     fit = flatout.fit(board, {"review": 3}, effort={"review": "1h"})
     more, fewer = (fit.what_if(f"review.servers={count}", runs=10) for count in (4, 1))
-    assert "if a ticket takes 1 h of work at review, and 3 people have 40 hours" in more.verdict
+    assert "if a ticket takes 1.0 h of work at review, and 3 people have 40 hours" in more.verdict
     assert more.rows()[0]["least_change"] > -0.03
     assert fewer.rows()[0]["least_change"] > 0.5
     assert more.rows()[0]["today"] == pytest.approx(board.metrics()[teams.P85], rel=0.15)

@@ -1,11 +1,16 @@
 """The stations and kinds that a fit adds for its own bookkeeping, which no reader should meet."""
 
 import re
+from collections.abc import Iterable
 
 from flatout.spec.model import Kind, Model
 
 FITTED_NAME = "Fitted to history"
 _PART = re.compile(r"(.+) (?:delay|open|stale|at first|bypass|stage)(?: \d+)?")
+_ONLY_WAITS = re.compile(
+    r"backlog|icebox|to ?do|ready|wait|block|on hold|queue|selected|^(new|open|merge)$",
+    re.IGNORECASE,
+)
 
 
 def is_fitted(model: Model) -> bool:
@@ -26,6 +31,11 @@ def delayed_stages(model: Model) -> list[str]:
     """Those at which nobody knows how much of the time is work."""
     whole = (each for each in model.stations if stage_of(model, each.name) == each.name)
     return [each.name for each in whole if each.delay or each.guessed]
+
+
+def worked_first(stages: Iterable[str]) -> list[str]:
+    """Puts last those whose names say that nobody works there, since their work cannot be asked."""
+    return sorted(stages, key=lambda stage: bool(_ONLY_WAITS.search(stage)))
 
 
 def is_bookkeeping(model: Model, path: str) -> bool:

@@ -9,7 +9,7 @@ from flatout.engines.running import run
 from flatout.experiments.runs.trials import Setup, Work
 from flatout.log.claims import Claim, Says
 from flatout.log.stage_times import StageTime, stage_claims, stage_times
-from flatout.spec.fitted import delayed_stages, stage_of
+from flatout.spec.fitted import delayed_stages, stage_of, worked_first
 
 _RUNS = 10
 _MOSTLY = 0.5
@@ -19,7 +19,7 @@ _MOSTLY = 0.5
 class Delays:
     times: list[StageTime]
     unknown: list[str]
-    """The stages whose work nobody has stated, the longest first."""
+    """The stages whose work nobody has stated, the one to ask about first."""
     share: float
     """Of lead time, that which more people cannot shorten in this model."""
 
@@ -52,4 +52,4 @@ def delays_of(setup: Setup, max_events: int) -> Work[Delays | None]:
         yield
     times, unknown = stage_times(logs, stage_of=partial(stage_of, model)), delayed_stages(model)
     share = sum(each.share for each in stage_times(logs) if each.stage in unexplained)
-    return Delays(times, [each.stage for each in times if each.stage in unknown], share)
+    return Delays(times, worked_first(each.stage for each in times if each.stage in unknown), share)

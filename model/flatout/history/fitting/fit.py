@@ -35,7 +35,7 @@ from flatout.log.claims import Claim, Verdict
 from flatout.log.log import Log
 from flatout.log.stage_times import StageTime, stage_claims, stage_times
 from flatout.spec.durations import DAY, HOUR, WEEK, Duration, rounded
-from flatout.spec.fitted import FITTED_NAME
+from flatout.spec.fitted import FITTED_NAME, worked_first
 from flatout.spec.model import Model
 from flatout.spec.reader import located
 from flatout.spec.validation import model_from_data
@@ -49,7 +49,7 @@ _OFTEN_SKIPPED = 0.2
 _FEW_FINISHED = 100
 _LARGE_BACKLOG = 0.05
 _ONLY_ELAPSED = (Effort.NOT_ASKED, Effort.UNSEEN, Effort.AT_MOST)
-_WORTH_ASKING = 0.2
+_WORTH_ASKING = 0.1
 _KEY = (
     "Each value is measured (counted in the history), inferred (what would explain it) or "
     "assumed, and n is its sample size."
@@ -217,7 +217,7 @@ class Fitter:
             if each.effort in _ONLY_ELAPSED and stop.name == stop.stage
         }
         large = (each.stage for each in times if each.share >= _WORTH_ASKING)
-        unknown = next((stage for stage in large if stage in unshown), None)
+        unknown = next((stage for stage in worked_first(large) if stage in unshown), None)
         question = [question_of(unknown)] if unknown else []
         return Fit(
             (*claims_of_queues(by_name), *stage_claims(times), *question, Claim(self._extent)),
