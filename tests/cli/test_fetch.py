@@ -76,7 +76,7 @@ def test_a_token_adds_reviews_drafts_sizes_milestones_and_ci(fetch, github, toke
     assert fetch().code == 0
     imported = flatout.import_history("prs.json")
     log = imported.log
-    assert (imported.ci.passed, imported.reviewers[0].reviews) == (60, 60)
+    assert (imported.ci.successes, imported.reviewers[0].reviews) == (60, 60)
     assert (set(log.details.size), log.details.epics) == ({42}, ("Spring",))
     assert log.state(at(13)).stations["code"].waiting == 1
     assert log.state(at(15)).stations["review"].waiting == 1
@@ -93,7 +93,7 @@ def test_several_repositories_keep_their_own_numbers_and_runs(fetch, github, tok
         github.add(name, 20)
     assert fetch("octo/app octo/web").code == 0
     imported = flatout.import_history("prs.json")
-    assert (imported.log.metrics()["deployed"], imported.ci.passed) == (40, 40)
+    assert (imported.log.metrics()["deployed"], imported.ci.successes) == (40, 40)
 
 
 @pytest.mark.parametrize("has_token", [False, True])

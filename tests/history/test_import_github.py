@@ -45,7 +45,7 @@ def test_the_saved_log_reads_back_the_same_and_holds_no_login():
 @pytest.mark.parametrize(
     ("reviews", "rounds"),
     [
-        ([(2, "COMMENTED", "bo"), (4, "APPROVED", "bo")], 1),
+        ([(2, "COMMENTED", "bo"), (4, "APPROVED", "bo")], 0),
         ([(2, "COMMENTED", "bo")], 0),
         ([(2, "COMMENTED", "ann"), (4, "APPROVED", "bo")], 0),
         ([(2, "CHANGES_REQUESTED", "coderabbitai"), (4, "APPROVED", "bo")], 0),

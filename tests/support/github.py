@@ -90,7 +90,9 @@ class GitHub:
 
     def add(self, name, count):
         self.pulls[name] = [pull(number) for number in range(1, count + 1)]
-        self.runs[name] = [run(number) for number in range(1, count + 1)]
+        self.runs[name] = [
+            run(n) | {"id": 1000 * list(self.pulls).index(name) + n} for n in range(1, count + 1)
+        ]
 
     def answer(self, asked):
         self.asked.append(asked)
@@ -114,7 +116,8 @@ class GitHub:
             is_all = query.get("state") == "all"
             items = [_as_rest(name, each) for each in pulls if is_all or each["state"] == "OPEN"]
         else:
-            items = self.runs[name][::-1]
+            home = f"https://github.example/{name}/actions/runs"
+            items = [each | {"html_url": f"{home}/{each['id']}"} for each in self.runs[name][::-1]]
         size, page = min(int(query.get("per_page", 30)), 100), int(query.get("page", 1))
         following = (
             f"{self.url.removesuffix('/api/v3')}{url.path}?{urlencode(query | {'page': page + 1})}"

@@ -28,6 +28,8 @@ class StoredDetails(Part, frozen=True):
     """When work on it started."""
     active_us: tuple[_Moment | None, ...] = ()
     """When it was last touched, as of the export."""
+    reviewer: tuple[Annotated[int, Meta(ge=0, le=2**31 - 1)] | None, ...] = ()
+    """A number for the person who first approved it or asked for changes."""
 
 
 class Choices(Part, frozen=True):
@@ -72,6 +74,7 @@ class Details:
     size_unit: SizeUnit | None
     started_us: NDArray[np.int64]
     active_us: NDArray[np.int64]
+    reviewer: NDArray[np.int64]
 
 
 def details_of(stored: StoredDetails | None, tickets: int) -> Details:
@@ -85,5 +88,5 @@ def details_of(stored: StoredDetails | None, tickets: int) -> Details:
 
     size = np.full(tickets, np.nan)
     size[: len(stored.size)] = np.array(stored.size[:tickets], np.float64)
-    started_us, active_us = whole(stored.started_us), whole(stored.active_us)
-    return Details(stored.epics, whole(stored.epic), size, stored.size_unit, started_us, active_us)
+    others = map(whole, (stored.started_us, stored.active_us, stored.reviewer))
+    return Details(stored.epics, whole(stored.epic), size, stored.size_unit, *others)

@@ -13,7 +13,7 @@ _QUERY_PAGES = (50, 20, 5, 1)
 _MOST_REVIEW_PAGES = 20
 _RUN_KEYS = (
     *("id", "event", "head_branch", "head_sha", "run_attempt", "status", "conclusion"),
-    *("created_at", "run_started_at", "updated_at", "workflow_id"),
+    *("created_at", "run_started_at", "updated_at", "workflow_id", "html_url"),
 )
 _REVIEWS = """
 pageInfo { hasNextPage endCursor }

@@ -357,14 +357,16 @@ def _efforts(given: Mapping[str, str], people: People) -> dict[str, int]:
 
 def _may_hide_authors(log: Log, stage: str, visits: Visits) -> bool:
     """Pull requests alone are at review from the moment they open, whoever they wait for."""
-    history = log.header.history
-    if not (history and history.source == "github" and stage == log.header.stations[0] == "review"):
+    history, stations = log.header.history, log.header.stations
+    if not (history and history.source == "github" and stage == "review"):
+        return False
+    if "ci" in stations or ("draft" in stations and "drafts" not in history.caveats):
         return False
     visits = visits[np.argsort(visits.entered_us, kind="stable")]
     reviewer = log.details.reviewer[visits.ticket]
     rows = ~visits.is_repeat & (visits.end <= End.DEPLOYED) & (reviewer >= 0)
     entered, left = visits.entered_us[rows] * 1.0, visits.left_us[rows] * 1.0
-    return not are_served_in_turn(entered, left, reviewer[rows].astype(np.int64))
+    return not are_served_in_turn(entered, left, reviewer[rows])
 
 
 def _head_count_in(log: Log, window: Window, name: str) -> Value | None:

@@ -97,6 +97,8 @@ def _error_in(document: Any) -> str:
     if "header" in document and "events" in document:
         raise InputError("this is already a log; `flatout stats` reads it as it is")
     if "flatout_fetch" in document:
+        if document["flatout_fetch"] != 1:
+            raise InputError("a newer Flatout fetched it; upgrade, or fetch it again")
         return printable(str(document.get("partial") or ""))[:300]
     error = document.get("errorMessages") or document.get("errors")
     error = error or ("documentation_url" in document and document.get("message"))

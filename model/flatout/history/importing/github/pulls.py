@@ -28,7 +28,7 @@ from flatout.history.importing.github.pull_route import (
     route,
     with_drafts,
 )
-from flatout.history.importing.github.reviews import APPROVED, Reviews, reviews_of, rounds_of
+from flatout.history.importing.github.reviews import APPROVED, VERDICTS, Reviews, reviews_of, rounds_of
 from flatout.history.importing.github.runs import NEVER, TRIGGER_US, Push, Runs
 from flatout.history.importing.github.timeline import draft_spans
 from flatout.history.importing.recognising.statuses import (
@@ -80,6 +80,9 @@ def pull_journeys(
 
     is_station = np.array([DRAFT in stops[0], bool(pushes), bool(pushes), True, bool(pushes)])
     is_station[MERGE] |= APPROVED in reviews.state
+    first_reviewer, is_verdict = np.full(len(sheet), -1), np.isin(reviews.state, VERDICTS)
+    judged, first = np.unique(reviews.row[is_verdict], return_index=True)
+    first_reviewer[judged] = reviews.reviewer[is_verdict][first]
     kinds, kind = _kinds(sheet, rows, authors)
     _remark(sheet, left_us[rows], without_runs=len(rows) - len(pushes) if runs else 0)
     journeys = Journeys(
@@ -94,6 +97,7 @@ def pull_journeys(
         kind=kind,
         rows=rows,
         sightings={"review": (reviews.at_us, reviews.reviewer)},
+        reviewer_by_row=first_reviewer,
         last_us=int(reviews.at_us.max(initial=runs.last_us if runs else MISSING)),
     )
     return journeys, reviewers

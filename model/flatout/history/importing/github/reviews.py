@@ -15,12 +15,10 @@ from flatout.history.importing.github.timeline import verdict_before_dismissal
 from flatout.history.importing.result import Reviewer
 from flatout.history.importing.table import APART, Column, Integers, Mask, Numbering, printable
 from flatout.history.importing.tickets.sheet import Sheet
-from flatout.spec.durations import MINUTE
 
 APPROVED, CHANGES_REQUESTED, COMMENTED, DISMISSED = range(4)
+VERDICTS = (APPROVED, CHANGES_REQUESTED)
 _STATES = {"APPROVED": APPROVED, "CHANGES_REQUESTED": CHANGES_REQUESTED, "DISMISSED": DISMISSED}
-# GitHub saves each lone comment as a review, so one reading can leave many.
-_ONE_SITTING_US = 15 * MINUTE
 _TIMES = ("submittedAt", "submitted_at", "createdAt", "created_at")
 
 
@@ -109,21 +107,6 @@ def _reviewer(record: dict[str, Any]) -> tuple[str, bool]:
 
 
 def rounds_of(reviews: list[Review]) -> list[Round]:
-    """A comment ends a round only if a further round follows it. A dismissal ends none."""
-    rounds = []
-    for position, (at_us, state, reviewer) in enumerate(reviews, 1):
-        if state in (APPROVED, CHANGES_REQUESTED):
-            rounds.append(Round(at_us, state == APPROVED))
-        elif position < len(reviews) and state != DISMISSED:
-            is_same_sitting = any(
-                other.reviewer == reviewer and abs(other.at_us - at_us) <= _ONE_SITTING_US
-                for other in [reviews[position], *_verdict_before(reviews, position - 1)]
-            )
-            if not is_same_sitting:
-                rounds.append(Round(at_us, approves=False))
-    return rounds
-
-
-def _verdict_before(reviews: list[Review], position: int) -> list[Review]:
-    before = reviews[max(position - 1, 0) : position]
-    return [review for review in before if review.state in (APPROVED, CHANGES_REQUESTED)]
+    """Only a verdict ends a round. A comment may be a question or praise, so it is no rework."""
+    verdicts = (each for each in reviews if each.state in VERDICTS)
+    return [Round(each.at_us, each.state == APPROVED) for each in verdicts]

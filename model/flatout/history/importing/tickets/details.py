@@ -44,6 +44,7 @@ class Found:
     """The stage, status or column at which work starts."""
     started_us: Integers | None
     active_us: Integers | None
+    reviewer: Integers | None
     titles: list[str]
     links: list[str]
     epic_titles: dict[str, str]
@@ -60,6 +61,10 @@ class Found:
             return tuple(column.tolist()) if is_known.any() else ()
 
         size = () if self.size is None else _listed(self.size, ~np.isnan(self.size))
+        reviewers = () if self.reviewer is None else _listed(self.reviewer, self.reviewer >= 0)
+        numbers: dict[int, int] = {}  # in the tickets' order, so that the rows' does not matter
+        for who in reviewers:
+            numbers.setdefault(who, len(numbers))
         details = StoredDetails(
             version=1,
             epics=tuple(self.epics),
@@ -68,6 +73,7 @@ class Found:
             size_unit=self.size_unit if size else None,
             started_us=times(self.started_us),
             active_us=times(self.active_us),
+            reviewer=tuple(None if who is None else numbers[who] for who in reviewers),
         )
         return None if details == StoredDetails(1) else details
 
@@ -98,6 +104,7 @@ def details_of(
         start=start,
         started_us=started_us,
         active_us=active_us,
+        reviewer=None if journeys.reviewer_by_row is None else journeys.reviewer_by_row[rows],
         titles=[printable(each[:_LONGEST_TITLE]) for each in _at(links.titles(sheet), rows)],
         links=_at(links.links(sheet), rows),
         epic_titles=epic_titles,

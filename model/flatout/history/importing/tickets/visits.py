@@ -42,6 +42,8 @@ class Journeys:
     """The position in the sheet of a row that describes each ticket."""
     sightings: dict[str, tuple[Integers, Integers]] = field(default_factory=dict)
     """When somebody was seen working at each station, and a number for who."""
+    reviewer_by_row: Integers | None = None
+    """A number for who first approved each row of the sheet or sent it back, or -1."""
     last_us: int = MISSING
     """The last time in the data, if no event need have it."""
 
