@@ -78,7 +78,7 @@ def test_a_token_adds_reviews_drafts_sizes_milestones_and_ci(fetch, github, toke
     log = imported.log
     assert (imported.ci.successes, imported.reviewers[0].reviews) == (60, 60)
     assert (set(log.details.size), log.details.epics) == ({42}, ("Spring",))
-    assert log.state(at(13)).stations["code"].waiting == 1
+    assert log.state(at(13)).stations["draft"].waiting == 1
     assert log.state(at(15)).stations["review"].waiting == 1
 
 
