@@ -56,12 +56,12 @@ def pull(number, **keys):
     } | keys
 
 
-def run(number):
+def run(number, first_id=0):
     return {
-        "id": number,
+        "id": first_id + number,
         "event": "pull_request",
         "head_branch": f"change-{number}",
-        "head_sha": f"{number:040x}",
+        "head_sha": f"{first_id + number:040x}",
         "run_attempt": 1,
         "status": "completed",
         "conclusion": "success",
@@ -90,9 +90,8 @@ class GitHub:
 
     def add(self, name, count):
         self.pulls[name] = [pull(number) for number in range(1, count + 1)]
-        self.runs[name] = [
-            run(n) | {"id": 1000 * list(self.pulls).index(name) + n} for n in range(1, count + 1)
-        ]
+        first_id = 1000 * list(self.pulls).index(name)
+        self.runs[name] = [run(number, first_id) for number in range(1, count + 1)]
 
     def answer(self, asked):
         self.asked.append(asked)

@@ -7,7 +7,7 @@ import numpy as np
 
 from flatout import limits
 from flatout.history.fitting.visits import End, Flags, Integers, Visits, visits_of
-from flatout.history.fitting.window import Window
+from flatout.history.fitting.window import Window, ci_known_from
 from flatout.log.claims import listed
 from flatout.log.events import NONE
 from flatout.log.log import Log
@@ -47,7 +47,8 @@ class Line:
 
 
 def line_of(log: Log, window: Window) -> Line:
-    visits, notes = visits_of(log), []
+    visits, notes, tickets = visits_of(log), [], log.tickets
+    visits = visits[(tickets.open | (tickets.arrived_us >= ci_known_from(log)))[visits.ticket]]
     stops = [Stop(name, name) for name in log.header.stations]
     is_reordered = _stray_share(visits[window.has_ticket[visits.ticket]]) > _STRAY_MOVES
     if is_reordered:

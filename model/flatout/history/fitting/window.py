@@ -55,6 +55,7 @@ class Window:
         start_us, last_us = first_us, end_us if tickets.open.any() else int(tickets.arrived_us[-1])
         if len(finished_us) > _AMPLE_FINISHED:
             start_us = max(min(last_us - QUARTER, int(finished_us[-_AMPLE_FINISHED])), first_us)
+        start_us = max(start_us, ci_known_from(log))
         # Bare dates that carry an offset are an hour off midnight for half of the year.
         times_of_day = np.unique(log.t_us % DAY)
         has_bare_dates = len(times_of_day) <= 2 and 0 in times_of_day
@@ -81,6 +82,20 @@ class Window:
         if not (fading and self.has_open):  # without open tickets, the latest are the quick ones
             return np.where(entered_us >= self.start_us, 1, 1e-9 * faded)
         return np.asarray(faded)
+
+
+def ci_known_from(log: Log) -> int:
+    """Where the CI runs cover only the later pull requests, the earlier would seem to skip CI."""
+    stations = log.header.stations
+    if "partial_ci" not in log.header.caveats or "ci" not in stations:
+        return 0
+    arrived_us = log.tickets.arrived_us
+    tested = np.unique(log.id[log.station == stations.index("ci")]) - 1
+    # A few old ones that were still open have runs too.
+    is_tested = np.isin(np.arange(len(arrived_us)), tested)
+    first = int(np.argmin(np.cumsum(np.append(0, np.where(is_tested, 1, -1)))[:-1]))
+    has_enough = log.tickets.deployed[first:].sum() >= FEWEST_FINISHED
+    return int(arrived_us[first]) if has_enough else 0
 
 
 def date_at(log: Log, t_us: int) -> date | None:

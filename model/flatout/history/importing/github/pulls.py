@@ -28,7 +28,13 @@ from flatout.history.importing.github.pull_route import (
     route,
     with_drafts,
 )
-from flatout.history.importing.github.reviews import APPROVED, VERDICTS, Reviews, reviews_of, rounds_of
+from flatout.history.importing.github.reviews import (
+    APPROVED,
+    VERDICTS,
+    Reviews,
+    reviews_of,
+    rounds_of,
+)
 from flatout.history.importing.github.runs import NEVER, TRIGGER_US, Push, Runs
 from flatout.history.importing.github.timeline import draft_spans
 from flatout.history.importing.recognising.statuses import (
