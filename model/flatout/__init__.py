@@ -10,7 +10,7 @@ from flatout.engines.running import run, runtime
 from flatout.engines.runtime import SimulationRuntime
 from flatout.errors import InputError
 from flatout.experiments.runs.replications import Replications
-from flatout.experiments.runs.replicator import replicate
+from flatout.experiments.runs.study import replicate
 from flatout.log.log import Log
 from flatout.log.reading import open_log
 from flatout.log.writing import save_log

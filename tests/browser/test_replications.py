@@ -8,12 +8,12 @@ from tests.support.reader import WAIT_MS
 
 
 def sees_intervals(reader, found):
-    deploys = found.metrics["deploys_per_day"]
+    low, high = np.quantile(found.values["deploys_per_day"], [0.05, 0.95])
     expect(reader.page.get_by_test_id("headline")).to_have_text(found.headline, timeout=WAIT_MS)
     expect(reader.page.get_by_test_id("runs-done")).to_have_text("200")
-    reader.sees(f"{deploys.mean:.1f} ± {deploys.half_width:.1f}")
+    reader.sees(f"{low:.1f} to {high:.1f}")
     reader.unfold("In figures")
-    reader.sees(found.steady_state)
+    reader.sees(f"Means of {found.basis}")
 
 
 def test_200_runs_give_intervals_any_can_be_replayed_and_long_work_gives_way(warm, read):

@@ -37,7 +37,7 @@ def test_workers_do_not_change_how_many_runs_a_precision_takes(cli):
 
 def test_the_text_says_what_overload_means_and_when_a_precision_is_missed(cli):
     done = cli("replicate --runs 40 --precision 0.01%")
-    assert "no steady state" in done.out
+    assert "so the backlog grows by" in done.out
     assert "not reached" in done.err
 
 

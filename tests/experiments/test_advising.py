@@ -25,9 +25,9 @@ def test_the_first_advice_is_a_second_reviewer_and_more_agents_are_not_worth_it(
     agents = next(each for each in advice.changes if each.move.key == "code.servers")
     assert not agents.is_worth_it
     assert "More agents are not worth it: the bottleneck is review." in advice.verdict
-    assert [each.gain for each in advice.changes[:2]] == sorted(
-        (each.gain for each in advice.changes), reverse=True
-    )[:2]
+    # Quicker reviews would ship all that arrives too, but only just, and so days later.
+    assert advice.changes[1].move.key == "review.time.mean"
+    assert min(c.gain for c in advice.changes[:2]) > max(c.gain for c in advice.changes[2:])
 
 
 def test_every_kind_of_change_is_tried_and_priced_ones_are_ranked_by_gain_per_cost():
@@ -46,7 +46,7 @@ def test_the_wip_limit_is_the_smallest_that_costs_under_1_percent(example, ample
 
     def throughput(limit):
         model = flatout.load(example, [f"wip_limit={limit}"])
-        return flatout.replicate(model, runs=30).means["deploys_per_day"]
+        return flatout.replicate(model, runs=30).shown.means["deploys_per_day"]
 
     assert throughput(wip.limit - 1) <= 0.99 * throughput(ample) < throughput(wip.limit)
     assert "cycle time" in wip.verdict

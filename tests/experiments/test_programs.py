@@ -85,8 +85,14 @@ def test_a_metric_that_only_some_runs_have_is_undefined_in_the_others():
 
 
 def test_runs_that_would_not_fit_in_memory_are_refused_after_the_first():
+    stations = [{"name": f"s{n}", "servers": 1, "time": "1m"} for n in range(64)]
+    wide = {"horizon": "1d", "arrivals": {"every": "1h"}, "stations": stations}
     with pytest.raises(flatout.InputError, match=r"1,000,000 would keep .* GB.*give at most"):
-        flatout.replicate(queue, runs=1_000_000, progress=pytest.fail)
+        flatout.replicate(
+            lambda seed: flatout.run(wide, seed=seed),
+            runs=1_000_000,
+            progress=lambda _: pytest.fail("it went on"),
+        )
 
 
 def test_a_program_that_ignores_its_seed_is_told_so():
@@ -99,7 +105,8 @@ def test_a_program_that_ignores_its_seed_is_told_so():
 
 
 def test_functions_are_compared_as_the_same_options_of_a_model_are():
-    options = {"Agents": "code.servers=6", "Reviewer": "review.servers=2"}
+    # Each is overloaded, so that the models too are judged on their horizon.
+    options = {"Agents": "code.servers=6", "Reviewer": "review.time.mean=26m"}
     named = {name: running(setting) for name, setting in options.items()}
     ours = flatout.compare({"Today": running(), **named}, runs=8)
     models = flatout.compare(MODEL, [f"{name}: {each}" for name, each in options.items()], runs=8)
@@ -116,7 +123,10 @@ def test_functions_are_compared_as_the_same_options_of_a_model_are():
 def test_the_intervals_are_paired_and_hold_together():
     metric, programs = "lead_time_p85_hours", [queue, partial(queue, minutes=4)]
     found = flatout.compare(dict(zip(["Today", "Quicker"], programs, strict=True)), runs=8)
-    before, after = ([each(seed).metrics()[metric] for seed in range(42, 50)] for each in programs)
+    before, after = (
+        [each(seed).metrics()["lead_time_km_p85_hours"] for seed in range(42, 50)]
+        for each in programs
+    )
     expected = stats.ttest_rel(after, before).confidence_interval(1 - 0.05 / 2)
     assert found.best.judged[metric].ci95 == pytest.approx(tuple(expected), rel=1e-4)
 

@@ -69,18 +69,17 @@ def test_a_warm_up_is_suggested_for_a_known_transient_and_not_applied():
     model = flatout.load(M_M_2, ["initial.desk=500"])
     found = flatout.replicate(model)
     assert 3 * DAY < Duration.parse(found.suggested_warmup) < 6 * DAY
-    assert found.suggested_warmup in found.steady_state
+    assert found.settled is None
     assert found.metrics["desk.wait_minutes"].mean > 100
 
     warmed = flatout.replicate(model, warmup=found.suggested_warmup)
     assert warmed.metrics["desk.wait_minutes"].mean == pytest.approx(10 / 3, rel=0.05)
-    assert "has settled" in warmed.steady_state
 
 
 def test_an_overloaded_model_has_no_steady_state():
     found = flatout.replicate("factory")
     assert (found.overloaded, found.suggested_warmup) == (True, None)
-    assert "no steady state" in found.steady_state
+    assert found.settled is found.to_data()["settled"] is None
 
 
 def test_a_slow_growth_at_the_door_is_overload_though_one_run_could_not_tell():

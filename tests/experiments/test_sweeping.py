@@ -27,7 +27,7 @@ def test_a_point_is_the_replication_of_its_settings():
     alone = flatout.replicate(
         flatout.load(FACTORY, ["code.servers=4", "review.servers=3"]), runs=3, seed=9
     )
-    assert point.trial.estimate("deploys_per_day") == alone.metrics["deploys_per_day"]
+    assert point.trial.estimate("deploys_per_day") == alone.settled["deploys_per_day"]
     assert "The bottleneck moves between" in found.verdict
 
 

@@ -5,10 +5,10 @@ import pytest
 from scipy import stats
 
 import flatout
-from flatout.experiments.theory.formulas import erlang_c, variability
+from flatout.experiments.theory.formulas import erlang_c
 from flatout.experiments.theory.theory import theory
 from flatout.experiments.theory.waits import APPROXIMATE, EXACT
-from flatout.spec.distributions import Time
+from flatout.spec.distributions import Time, variability
 from flatout.spec.examples import example_paths
 from flatout.spec.random_models import random_model
 

@@ -10,12 +10,13 @@ from flatout import limits
 from flatout.engines import kernel
 from flatout.engines.batches import run_batch
 from flatout.log.fold import DEPLOYED, waiting_at
-from flatout.log.metric_table import describe
+from flatout.log.metric_table import LEAD_TIME, describe
 from flatout_view.replay import runs
 from flatout_view.replay.tables import result_tables
 from tests.support.calls import call
 from tests.support.notebook import playing
 
+STABLE = ["review.servers=2"]
 needs_kernel = pytest.mark.skipif(not kernel.is_present(), reason="the Rust kernel is not built")
 
 
@@ -60,17 +61,32 @@ def only_simpy(monkeypatch):
 def test_the_default_model_gets_its_run_and_all_replications_in_one_message():
     player = opened()
     messages = messages_of(player)
-    call(player, "edit", query="seed=7&review.servers=2")
+    call(player, "edit", query="seed=7&code.servers=4")
     assert messages == [{"scene", "runs", "panel"}]
     meta, tables = sent(player)
-    expected = flatout.replicate(flatout.load("factory", ["review.servers=2"]), seed=7)
+    expected = flatout.replicate(flatout.load("factory", ["code.servers=4"]), seed=7)
     assert (meta["done"], meta["total"], meta["headline"]) == (200, 200, expected.headline)
     assert np.array_equal(tables["values"]["deploys_per_day"], expected.values["deploys_per_day"])
     note = result_tables(player.shown.log, player.replications)
-    assert expected.steady_state in note
+    assert "Means of 200 runs of 14 days" in note
     wip = expected.metrics["wip_mean"]
     assert " ".join(describe("wip_mean").with_margin(wip.mean, wip.half_width)) in note
-    assert "no forecast" in note
+    low, high = np.quantile(expected.values["lead_time_km_p50_hours"], [0.05, 0.95])
+    assert meta["figures"][1]["value"] == f"{low:.1f} to {high:.1f} h"
+
+
+@needs_kernel
+def test_the_first_draw_has_bands_and_the_settled_figures_follow():
+    async def start():
+        player = opened("review.servers=2")
+        meta, _ = sent(player)
+        assert (meta["banded"], meta["figures"], meta["headline"]) == (200, [], "")
+        await replicated(player, 200)
+        return sent(player)[0]
+
+    meta, expected = asyncio.run(start()), flatout.replicate(flatout.load("factory", STABLE))
+    assert (meta["headline"], meta["basis"]) == (expected.headline, expected.shown.length)
+    assert meta["figures"][2]["note"] == f"mean {expected.settled[LEAD_TIME].mean:.1f} h"
 
 
 def test_without_the_kernel_the_run_comes_first_and_bands_follow_from_the_logs(only_simpy):
@@ -125,7 +141,7 @@ def test_a_run_that_fails_stops_the_replications_and_keeps_those_done(only_simpy
         made.append(run_batch(batch))
         return made[0]
 
-    monkeypatch.setattr(runs, "run_batch", fail_later)
+    monkeypatch.setattr(runs, "make", fail_later)
     player = opened()
     meta, _ = sent(player)
     assert meta["done"] == meta["total"] == player.replications.runs
@@ -134,7 +150,8 @@ def test_a_run_that_fails_stops_the_replications_and_keeps_those_done(only_simpy
 
 def test_the_largest_seed_leaves_room_for_one_run():
     meta, _ = sent(opened(f"seed={limits.SEED}"))
-    assert (meta["done"], meta["total"], meta["figures"][0]["margin"]) == (1, 1, "")
+    deploys = flatout.run(seed=limits.SEED).metrics()["deploys_per_day"]
+    assert (meta["done"], meta["total"], meta["figures"][0]["value"]) == (1, 1, f"{deploys:.1f}")
 
 
 def test_an_opened_log_has_no_replications():

@@ -15,6 +15,7 @@ from flatout.experiments.runs.replicator import Replicator
 from flatout.experiments.runs.trials import Simulator
 from flatout.log.metrics import parse_warmup
 from flatout.log.schema_1 import params_of
+from flatout.log.verdict import LongRun
 from flatout.spec.durations import Duration
 from flatout.spec.model import Model
 from flatout.spec.traffic import expected_events
@@ -97,6 +98,10 @@ class DryRun(Simulator):
     """Stops a study before its first run, having weighed the first round of them."""
 
     events = 0.0
+
+    def look_ahead(self, model: Model, at_least: object = None) -> tuple[LongRun, None]:
+        """It would take runs. So this weighs runs to the horizon, and the meter weighs the rest."""
+        return LongRun(), None
 
     def each(self, replicators: Iterator[Replicator], runs: int) -> NoReturn:
         for replicator in replicators:

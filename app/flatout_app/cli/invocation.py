@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+import msgspec
 import typer
 
 import flatout
@@ -45,6 +46,13 @@ class Invocation:
     @cached_property
     def model(self) -> flatout.Model:
         return flatout.load(self.source, self.settings or ())
+
+    @cached_property
+    def unforked(self) -> flatout.Model:
+        """With the model's own changes, and without those that the settings add."""
+        own = flatout.load(self.source).changes if self.settings else self.model.changes
+        kept = tuple(change for change in self.model.changes if change in own)
+        return msgspec.structs.replace(self.model, changes=kept)
 
     @cached_property
     def chosen_engine(self) -> str:

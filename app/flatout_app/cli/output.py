@@ -11,11 +11,10 @@ from flatout import Log
 from flatout.engines.running import NO_KERNEL, SIMPY, Progress, choose_engine
 from flatout.errors import harmless
 from flatout.experiments.levers.overrides import warned
-from flatout.experiments.runs.intervals import NO_FORECAST
 from flatout.log.claims import Claim, worded
 from flatout.log.course import course_of
 from flatout.log.metric_table import describe, key_figures
-from flatout.log.metrics import Metrics, parse_warmup
+from flatout.log.metrics import Metrics, parse_warmup, shown_metrics
 from flatout.log.verdict import headline
 
 if TYPE_CHECKING:
@@ -80,7 +79,7 @@ def print_answer(answer: "Answer", *, as_json: bool, warnings: Sequence[Claim] =
         print()
     setup = answer.setup
     runs = f"Up to {setup.runs:,} runs of each on {setup.engine}, on the seeds from {setup.seed}."
-    print(*map(harmless, answer.notes()), runs + f" {NO_FORECAST}" * answer._gives_means, sep="\n")
+    print(*map(harmless, answer.notes()), runs, sep="\n")
 
 
 def print_stats(
@@ -92,7 +91,12 @@ def print_stats(
         return
     warmup_us = parse_warmup(warmup, log.header.horizon_us, log.header.start)
     print_verdict(headline(metrics, log.header, course=course_of(log, warmup_us)), warnings)
-    print_metrics(metrics, log.header.horizon_us - warmup_us, in_full=in_full)
+    shown = metrics if in_full else shown_metrics(metrics, log.header)
+    print_metrics(shown, log.header.horizon_us - warmup_us, in_full=in_full)
+    print_hash(log)
+
+
+def print_hash(log: Log) -> None:
     print(f"{len(log):,} events, run hash {log.hash}")
 
 

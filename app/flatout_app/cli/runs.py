@@ -5,18 +5,19 @@ import time
 from pathlib import Path
 from typing import Annotated
 
-import numpy as np
 import typer
 
 import flatout
+from flatout.engines.running import PUBLISHED
 from flatout.engines.runtime import DEFAULT_SEED
 from flatout.experiments.levers.overrides import warned
 from flatout.experiments.registry import STUDIES
-from flatout.experiments.runs.intervals import NO_FORECAST, Estimate
+from flatout.experiments.runs.intervals import Estimate
 from flatout.experiments.runs.replicator import runs_needed
+from flatout.experiments.runs.study import beside_one_run
 from flatout.files import is_same_file, write_atomically
-from flatout.log.metric_table import THROUGHPUT, Metric, key_figures
-from flatout.log.metrics import parse_warmup
+from flatout.log.metric_table import THROUGHPUT, key_figures
+from flatout.log.metrics import Metrics, parse_warmup, shown_metrics
 from flatout.spec.examples import DEFAULT
 from flatout_app.cli.invocation import Invocation
 from flatout_app.cli.options import (
@@ -34,7 +35,9 @@ from flatout_app.cli.options import (
 from flatout_app.cli.output import (
     MORE,
     number,
+    print_hash,
     print_json,
+    print_metrics,
     print_stats,
     print_table,
     print_verdict,
@@ -70,7 +73,17 @@ def run(
         log = flatout.run(call.model, seed=seed, engine=call.chosen_engine, progress=progress)
     if output:
         flatout.save_log(log, output)
-    print_stats(log, warmup, as_json=as_json, in_full=in_full, warnings=call.warnings)
+    is_alone = as_json or call.chosen_engine == PUBLISHED
+    others = None if is_alone else beside_one_run(call.model, seed, warmup, call.unforked)
+    if others is None:
+        print_stats(log, warmup, as_json=as_json, in_full=in_full, warnings=call.warnings)
+        return
+    print_verdict(others.headline, call.warnings)
+    if in_full:
+        print_metrics(log.metrics(warmup), log.header.horizon_us - others.warmup_us, in_full=True)
+    else:
+        _print_figures(others.shown, shown_metrics(log.metrics(warmup), log.header))
+    print_hash(log)
 
 
 def replicate(
@@ -115,31 +128,38 @@ def replicate(
         print_json(warned({"seconds": seconds} | data, call.warnings))
     else:
         print_verdict(found.headline, call.warnings)
-        _print_replications(found, in_full)
+        if in_full:
+            _print_every_metric(found)
+        else:
+            _print_figures(found.shown)
         print(f"{found.runs:,} run{'s' * (found.runs > 1)} on {found.engine} in {seconds:.2f} s.")
 
 
-def _print_replications(found: flatout.Replications, in_full: bool) -> None:
-    from flatout.experiments.answers import OF_THE_MEAN, interval
+def _print_figures(shown: flatout.Replications, own: Metrics | None = None) -> None:
+    """`own` are the metrics of one run, to stand beside them."""
+    rows = [["", "Nine runs in ten", "Mean", *["This run"] * bool(own)]]
+    for metric, among in key_figures(shown.means).items():
+        rows.append(
+            [
+                metric.column_over(shown.header.horizon_us - shown.warmup_us),
+                metric.span(shown.spread(metric.name), among),
+                metric.text(shown.metrics[metric.name].mean, among),
+                *([metric.text(own.get(metric.name), among)] if own else []),
+            ]
+        )
+    print_table(rows)
+    start = " This run starts empty." * bool(own and shown.settling)
+    print(f"\nFrom {shown.basis}.{start} {MORE}")
 
-    def summary(metric: Metric, among: list[float | None]) -> list[str]:
-        estimate = found.metrics[metric.name]
-        low, high = np.nanquantile(found.values[metric.name], [0.05, 0.95])
-        ends = (estimate.ci95, estimate.ci95 and (low, high))
-        label = metric.column_over(found.model.horizon - found.warmup_us)
-        return [
-            label,
-            metric.text(estimate.mean, among),
-            *(interval(metric, e, among) for e in ends),
-        ]
 
-    if in_full:
-        rows = [[name, *_cells(estimate)] for name, estimate in found.metrics.items()]
-        print_table([["metric", "mean", "sd", "mean's 95% from", "to", "null runs"], *rows])
-    else:
-        rows = [summary(*figure) for figure in key_figures(found.means).items()]
-        print_table([["", "Mean", OF_THE_MEAN, "Nine runs in ten"], *rows])
-    print("", NO_FORECAST, found.steady_state, *[MORE] * (not in_full), sep="\n")
+def _print_every_metric(found: flatout.Replications) -> None:
+    heads = ["metric", "mean", "sd", "mean's 95% from", "to", "null runs"]
+    rows = [[name, *_cells(estimate)] for name, estimate in found.metrics.items()]
+    if settled := found.settled:
+        heads.append("once settled")
+        rows = [[*row, number(settled[row[0]].mean)] for row in rows]
+    print_table([heads, *rows])
+    print()
 
 
 def _cells(estimate: Estimate) -> list[str]:

@@ -8,7 +8,7 @@ from flatout.conformance.corpus import FAILURE_CHANCES
 from flatout.engines.running import PUBLISHED, Progress
 from flatout.experiments.runs.intervals import t_quantile
 from flatout.experiments.runs.replications import Replications
-from flatout.experiments.runs.replicator import replicate
+from flatout.experiments.runs.study import replicate
 from flatout.spec.loading import load
 
 RUNS = 40

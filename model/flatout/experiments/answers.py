@@ -40,9 +40,6 @@ class Provenance(NamedTuple):
 
 
 class Answer(Verdict):
-    _gives_means = True
-    """Whether its intervals are those of means, which a reader must not take for forecasts."""
-
     if TYPE_CHECKING:
 
         @property
@@ -63,7 +60,7 @@ class Answer(Verdict):
         return []
 
     def _all_claims(self) -> list[Claim]:
-        return [*guess_claims(self.setup.model), *self.claims()]
+        return [*guess_claims(self.setup.header.model), *self.claims()]
 
     def _common_data(self) -> dict[str, Any]:
         return self.setup.to_data() | self._verdict_data()

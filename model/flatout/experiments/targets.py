@@ -80,7 +80,7 @@ class Target:
         for count in (*_ROUNDS, runs):
             (trial,) = yield from simulator.advanced([replicator], min(count, runs))
             ends = estimate(trial.values[self.metric], _CAUTION).ci95
-            if trial.runs >= runs or (ends and not ends[0] <= self.at_least <= ends[1]):
+            if trial.has(runs) or (ends and not ends[0] <= self.at_least <= ends[1]):
                 break
         return trial
 

@@ -101,18 +101,22 @@ def rate_period(per_day: float) -> tuple[str, float]:
 
 def deploy_rate(model: Model | None, per_day: float, demand_per_day: float = 0) -> str:
     """Such as "5.2 tickets deploy a day (7.3 a working day)"."""
+    return ticket_rate(model, per_day, "tickets deploy", demand_per_day)
+
+
+def ticket_rate(model: Model | None, per_day: float, what: str, demand_per_day: float) -> str:
     name, days = rate_period(demand_per_day)
-    factor = days_per_working_day(model) if model and days == 1 and per_day else None
+    factor = days_per_working_day(model) if days == 1 and per_day else None
     working = f" ({per_day * factor:,.1f} a working day)" if factor else ""
-    return f"{per_day * days:,.1f} tickets deploy a {name}{working}"
+    return f"{per_day * days:,.1f} {what} a {name}{working}"
 
 
-def days_per_working_day(model: Model) -> float | None:
+def days_per_working_day(model: Model | None) -> float | None:
     """Calendar days for each day on which a shift starts.
 
     None if the team has no day off, and in a run with holidays, whose weeks are not alike.
     """
-    if days_off(model, 0, model.horizon):
+    if model is None or days_off(model, 0, model.horizon):
         return None
     rosters = [each.hours for each in pools_of(model) if each.hours]
     days = {start // DAY for hours in rosters for start, _ in hours.spans}

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flatout.log.calendar import Calendar
-from flatout.log.claims import Claim, Says, deploy_rate, rate_period
+from flatout.log.claims import Claim, Says, deploy_rate, rate_period, ticket_rate
 from flatout.log.fold import DEPLOYED, DOOR, busy_at, waiting_at
 from flatout.log.header import Header
 from flatout.log.tickets import Folded
@@ -108,10 +108,15 @@ def keeps_growing(series: Counts) -> bool:
 
 def is_telling(model: Model, span_us: int) -> bool:
     """In under a week, a night or a weekend looks like overload, and its end like relief."""
-    pools = pools_of(model)
-    pauses = [model.arrivals.hours, *(kind.hours for kind in model.kinds)]
-    pauses += [*(pool.hours for pool in pools), *(station.departs for station in model.stations)]
-    return span_us >= WEEK or not (any(pauses) or any(pool.holidays for pool in pools))
+    return span_us >= WEEK or not (pauses_of(model) or any(p.holidays for p in model.pools))
+
+
+def pauses_of(model: Model, *, trains: bool = True) -> list[Hours]:
+    """Everything that makes one time of the week differ from another."""
+    found = [model.arrivals.hours, *(kind.hours for kind in model.kinds)]
+    found += [pool.hours for pool in pools_of(model)]
+    found += [station.departs for station in model.stations] * trains
+    return [each for each in found if each]
 
 
 def is_down_to_holidays(model: Model, from_us: int, to_us: int, growth: float) -> bool:
@@ -200,9 +205,11 @@ class _Measured:
         if self._is_full(model) and not (arrivals > _MANY_TICKETS and self._is_telling):
             return Says.UNPROVEN, f"is at its WIP limit, for too short a time to judge: {flow}"
         how = "catches up, and then " if was_behind else "still " * (before is Says.KEEPS_UP)
-        return Says.KEEPS_UP, f"{how}keeps up: {flow}"
+        return Says.KEEPS_UP, f"{how}keeps up {self._flow(model, demand, keeps_up=True)}"
 
-    def _flow(self, model: Model, demand: float, has_capacity: bool) -> str:
+    def _flow(
+        self, model: Model, demand: float, has_capacity: bool = True, *, keeps_up: bool = False
+    ) -> str:
         """Deploys beside what came and stayed, so that their difference is the backlog's growth."""
         _, days = rate_period(demand)
         shown, after = self._per_day + self._growth / self._days, ""
@@ -213,6 +220,8 @@ class _Measured:
             after = " after drops"
         if days_off(model, self._period.start_us, self._period.end_us):
             after += " (the period has holidays)"
+        if keeps_up:
+            return f"with {ticket_rate(model, shown, 'tickets', demand)}{after}"
         deploys = deploy_rate(model, self._per_day, demand)
         return f"{deploys} against demand of {shown * days:,.1f}{after}"
 

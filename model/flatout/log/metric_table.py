@@ -101,6 +101,14 @@ class Metric:
         minus = "−" if value < 0 and round(size, decimals) else ""
         return f"{minus}{size:,.{decimals}f}{sign}"
 
+    def span(self, ends: tuple[float, float] | None, among: Sequence[float | None] = ()) -> str:
+        """Such as "38.0 to 66.5 h"."""
+        if ends is None:
+            return UNDEFINED
+        low, high = (self.text(end, [*ends, *among]) for end in ends)
+        sign, _ = self._sign_and_factor([*ends, *among])
+        return high if low == high else f"{low.removesuffix(sign)} to {high}"
+
     def signed(self, value: float | None, among: Sequence[float | None] = ()) -> str:
         """A difference, such as "+4.5 h"."""
         text = self.text(value, among)

@@ -124,6 +124,25 @@ class Time:
         return f"Time({self.to_data()!r})"
 
 
+def variability(time: Time) -> float:
+    """The variance over the squared mean: 1 if exponential."""
+    numbers, mean = time.parameters, time.mean_us
+    if not mean:
+        return 0.0
+    match time.shape:
+        case Shape.EXPONENTIAL:
+            return 1.0
+        case Shape.LOGNORMAL:
+            return math.expm1(numbers[1] ** 2)
+        case Shape.UNIFORM:
+            variance = (numbers[1] - numbers[0]) ** 2 / 12
+        case Shape.TRIANGULAR:
+            variance = sum((number - mean) ** 2 for number in numbers) / 12
+        case Shape.FIXED | Shape.EMPIRICAL:
+            variance = sum((number - mean) ** 2 for number in numbers) / len(numbers)
+    return variance / mean**2
+
+
 def _listed(shape: Shape, given: object) -> list[object]:
     """The durations that `given` holds, or none if it has the wrong form for `shape`."""
     match shape, given:

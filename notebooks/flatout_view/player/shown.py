@@ -49,7 +49,7 @@ class Shown:
             return None
         if is_changed(self.simulate):
             return self.simulate, replace(self.scenario, run=0).query
-        return self.scenario.model, self.scenario.seed
+        return self.scenario.model, self.scenario.unforked.model, self.scenario.seed
 
     def ensemble(self) -> Ensemble:
         """The kernel runs a model many times in one call. A changed function has to be called."""
@@ -59,7 +59,8 @@ class Shown:
             another = replace(scenario, run=seed - scenario.seed)
             return self.run if another == scenario else run_of(another, self.simulate)
 
-        return Ensemble.of(called if is_changed(self.simulate) else scenario.model, scenario.seed)
+        source = called if is_changed(self.simulate) else scenario.model
+        return Ensemble(source, scenario.seed, scenario.unforked.model)
 
     def panel(self) -> PlayerPanel:
         own = panel_of(self.log)

@@ -27,7 +27,6 @@ export interface Figure {
   value: string;
   note: string;
   /** Half of a mean's 95% interval, such as "± 0.3"; empty for one run's figure. */
-  margin: string;
 }
 
 /** The charts, which replay/charts/ draws and the replay drives. */

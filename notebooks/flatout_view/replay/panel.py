@@ -6,7 +6,7 @@ from typing import Literal
 from flatout import Log, Model, Replications
 from flatout.log.course import course_of
 from flatout.log.metric_table import LEADING, THROUGHPUT, describe
-from flatout.log.metrics import Metrics
+from flatout.log.metrics import Metrics, shown_metrics
 from flatout.log.verdict import headline, is_overloaded
 from flatout.spec.yaml_text import dump_value
 from flatout_view.replay.moments import epoch_ms, period_of
@@ -25,7 +25,6 @@ class Figure:
     label: str
     value: str
     note: str = ""
-    margin: str = ""
 
 
 @dataclass(frozen=True)
@@ -47,28 +46,31 @@ class Panel:
 
 
 def panel_of(log: Log) -> Panel:
-    metrics, model = log.metrics(), log.header.model
+    metrics, model = shown_metrics(log.metrics(), log.header), log.header.model
     if log.header.history and not log.header.is_recorded:
-        return Panel("History", _what_happened(log, metrics), _figures(metrics, overloaded=False))
+        return Panel(
+            "History", _what_happened(log, metrics), _figures(metrics, "of deployed tickets")
+        )
     course = course_of(log)
+    is_rising = is_overloaded(metrics, log.header, course=course)
     return Panel(
         title=(model.name or "Unnamed model") if model else "Your own model",
         headline=headline(metrics, log.header, course=course),
-        figures=_figures(metrics, overloaded=is_overloaded(metrics, log.header, course=course)),
+        figures=_figures(metrics, "and rising" if is_rising else "counting open tickets"),
         question=(model and model.question) or "",
         forks=own_changes(model) if model else [],
         epoch_ms=epoch_ms(log.header),
     )
 
 
-def mean_figures(found: Replications) -> list[Figure]:
+def figures_of_runs(found: Replications) -> list[Figure]:
     """The replications' counterparts of a panel's figures, in the same order."""
 
     def figure(name: str) -> Figure:
-        metric, mean = describe(name), found.metrics[name]
-        value, margin = metric.with_margin(mean.mean, mean.half_width)
+        metric, ends = describe(name), found.shown.spread(name)
+        mean = metric.text(found.shown.metrics[name].mean, ends or ())
         rising = " (still rising)" if found.overloaded and metric.is_time else ""
-        return Figure(metric.column + rising, value, margin=margin)
+        return Figure(metric.column + rising, metric.span(ends) if ends else mean, f"mean {mean}")
 
     return [figure(name) for name in LEADING]
 
@@ -95,13 +97,12 @@ def _what_happened(log: Log, metrics: Metrics) -> str:
     return f"{told} Work piles up most at {fullest}."
 
 
-def _figures(metrics: Metrics, *, overloaded: bool) -> list[Figure]:
+def _figures(metrics: Metrics, of_times: str) -> list[Figure]:
     oldest = describe("oldest_open_hours").text(metrics["oldest_open_hours"])
     notes = {
         THROUGHPUT: f"{metrics['deployed']:,} of {metrics['arrived']:,} tickets",
         "unfinished": f"the oldest for {oldest}" if metrics["unfinished"] else "",
     }
-    of_times = "and rising with the horizon" if overloaded else "of deployed tickets"
     return [
         Figure(metric.column, metric.text(metrics[metric.name]), notes.get(metric.name, of_times))
         for metric in map(describe, LEADING)

@@ -6,113 +6,125 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from flatout import InputError, Log, Model, Replications, limits
-from flatout.engines.batches import run_batch
-from flatout.experiments.runs.programs import Program, ProgramReplicator
-from flatout.experiments.runs.replicator import DEFAULT_RUNS, SAMPLE_STEPS, Replicator
-from flatout.log.course import SAMPLED_DEPLOYED, SAMPLED_DOOR, SAMPLED_QUEUES, samples
+from flatout import InputError, Model, Replications, limits
+from flatout.experiments.runs.outlook import looking_ahead
+from flatout.experiments.runs.replications import Outlook
+from flatout.experiments.runs.replicator import DEFAULT_RUNS, Replicator, Source, make
+from flatout.experiments.runs.trials import Simulator, Work
+from flatout.log.course import (
+    SAMPLED_DEPLOYED,
+    SAMPLED_DOOR,
+    SAMPLED_QUEUES,
+    is_sure_to_fall_behind,
+)
+from flatout.log.metrics import counting_unfinished
 from flatout.spec.durations import HOUR
 from flatout_view.replay.charts.series import DOOR_STATION
 from flatout_view.replay.packing import Table, pack
-from flatout_view.replay.panel import mean_figures
+from flatout_view.replay.panel import figures_of_runs
 
 
 class Ensemble:
-    def __init__(self, model: Model, seed: int) -> None:
-        self.seed: int | None = seed
+    """The runs to the horizon, which give the bands, and a model's `Outlook`."""
+
+    def __init__(self, source: Source, seed: int, unforked: Model | None = None) -> None:
+        self.seed = None if callable(source) else seed
         """That of the first run; None where a function may make other seeds of it."""
         self.total = min(DEFAULT_RUNS, limits.SEED - seed + 1)
-        self.found: Replications | None = None
         self.problem = ""
-        self._replicator = Replicator(
-            model, seed=seed, max_events=limits.EVENTS_IN_PAGE, always_sample=True
-        )
-        self.times_us = self._replicator.sample_times_us
+        self._simulator = Simulator(seed=seed, max_events=limits.EVENTS_IN_PAGE)
+        self._replicator: Replicator = self._simulator.plain_replicator(source, always_sample=True)
         self._samples: list[NDArray[Any]] = []
+        self._outlook = Outlook()
+        self._looking: Work[Outlook] | None = None
+        self.found: Replications | None = None
+        if callable(source):
+            return
+        self._looking = looking_ahead(self._simulator, source, self.total, unforked=unforked)
         # Quick work joins the first answer. Anything longer must not hold up the replayed run.
+        if not source.changes and is_sure_to_fall_behind(source):
+            self._look_ahead(self._looking)
         if next(self._replicator.batches(self.total)).runs == self.total:
-            self.advance()
+            self._run_to_the_horizon()
 
-    @staticmethod
-    def of(subject: Model | Program, seed: int) -> "Ensemble":
-        return _Called(subject, seed) if callable(subject) else Ensemble(subject, seed)
+    @property
+    def times_us(self) -> tuple[int, ...]:
+        return self._replicator.sample_times_us
+
+    @property
+    def has_figures(self) -> bool:
+        """Not before the outlook, which could change them by a third."""
+        return self.found is not None and self._looking is None
 
     @property
     def done(self) -> int:
-        return self._replicator.runs
+        """How many seeds have had all their runs."""
+        share = min(self._simulator.progress, 0.999) if self._looking else 1
+        return min(self._replicator.runs, int(share * self.total))
 
     def advance(self) -> None:
         """Makes the next chunk of runs, if any are left."""
+        if self._looking is None or self._replicator.runs <= self.done:
+            self._run_to_the_horizon()
+        else:
+            self._look_ahead(self._looking)
+
+    def _look_ahead(self, looking: Work[Outlook]) -> None:
+        try:
+            next(looking)
+            return
+        except StopIteration as end:
+            self._outlook = end.value
+        except InputError as error:
+            self.problem = f"These figures are only for the horizon: {error}."
+        self._looking, self.found = None, self.found and self.found.with_outlook(self._outlook)
+
+    def _run_to_the_horizon(self) -> None:
         batch = next(self._replicator.batches(self.total), None)
         if batch is None:
             return
         try:
-            outcome = run_batch(batch)
+            outcome = make(batch)
+            if self._samples and outcome.samples.shape[2] != len(self._samples[0]):
+                raise InputError("simulate() gave a run with other stations")
         except InputError as error:
-            self.problem = f"The replications stopped after {self.done} runs: {error}."
-            self.total = self.done
+            self.total = self._replicator.runs
+            self.problem = f"The replications stopped after {self.total} runs: {error}."
+            self._looking = None
             return
         self._replicator.add(outcome)
         # The narrowest type, because NumPy sorts up to 16 bits by radix, several times as fast.
         narrowest = np.min_scalar_type(int(outcome.samples.max()))
         self._samples.append(outcome.samples.T.astype(narrowest, order="C"))
-        self.found = self._replicator.result()
+        self.found = self._replicator.result().with_outlook(self._outlook)
 
     def band(self) -> NDArray[np.float32]:
         """The runs' 5th and 95th percentiles, each by a sample's column and then by time."""
         ordered = np.sort(np.concatenate(self._samples, axis=2), kind="stable")
-        position = np.array([0.05, 0.95]) * (self.done - 1)
+        position = np.array([0.05, 0.95]) * (self._replicator.runs - 1)
         below, above = (ordered[:, :, whole(position).astype(int)] for whole in (np.floor, np.ceil))
         edges: NDArray[np.float32] = (below + (above - below) * (position % 1)).astype(np.float32)
         return edges.transpose(2, 0, 1)
 
 
-class _Called(Ensemble):
-    """Of a function, whose logs are sampled here."""
-
-    def __init__(self, program: Program, seed: int) -> None:
-        self.seed, self.total = None, min(DEFAULT_RUNS, limits.SEED - seed + 1)
-        self.found, self.problem, self._samples = None, "", []
-        self._program = program
-        self._calls = ProgramReplicator(self._sampled, seed=seed, engine=None, warmup="0")
-
-    @property
-    def done(self) -> int:
-        return self._calls.runs
-
-    def advance(self) -> None:
-        try:
-            self.found = self._calls.run(self.done + 1, None, None)
-        except InputError as error:
-            self.problem = f"The replications stopped after {self.done} runs: {error}."
-            self.total = self.done
-
-    def _sampled(self, seed: int) -> Log:
-        log = self._program(seed)
-        if not self._samples:
-            end_us, self._stations = log.header.horizon_us, log.header.stations
-            self.times_us = tuple(end_us * at // SAMPLE_STEPS for at in range(SAMPLE_STEPS + 1))
-        if log.header.stations != self._stations:
-            raise InputError("simulate() gave a run with other stations")
-        self._samples.append(samples(log, np.array(self.times_us)).T[:, :, None])
-        return log
-
-
 def pack_runs(ensemble: Ensemble) -> bytes:
     found = ensemble.found
+    told = found if ensemble.has_figures else None
     meta: dict[str, Any] = {
         "seed": ensemble.seed,
         "done": ensemble.done,
         "total": ensemble.total,
+        "banded": found.runs if found else 0,
         "problem": ensemble.problem,
-        "headline": found.headline if found else "",
-        "figures": [asdict(each) for each in mean_figures(found)] if found else [],
+        "headline": told.headline if told else "",
+        "figures": [asdict(each) for each in figures_of_runs(told)] if told else [],
+        "basis": told.shown.length if told else "",
     }
     if found is None:
         return pack(meta, {})
     values = {
         "deploys_per_day": found.values["deploys_per_day"],
-        "lead_time_p85_us": found.values["lead_time_p85_hours"] * HOUR,
+        "lead_time_p85_us": counting_unfinished(found.values)["lead_time_p85_hours"] * HOUR,
     }
     return pack(meta, {"values": values, **_bands(ensemble)})
 

@@ -8,10 +8,14 @@ export interface RunsMeta {
   seed: number | null;
   done: number;
   total: number;
+  /** How many runs the bands are of. They may come before the figures do. */
+  banded: number;
   /** Why they stopped early; may be empty. */
   problem: string;
   /** Of the runs' means; empty until some are done. The figures match the panel's, in order. */
   headline: string;
+  /** Of the runs behind the figures, such as "of 14d". Empty until there are figures. */
+  basis: string;
   figures: Figure[];
 }
 

@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from flatout import Log, Replications
-from flatout.experiments.runs.intervals import NO_FORECAST
-from flatout.log.course import course_of
 from flatout.log.events import EventType
 from flatout.log.fold import DOOR, busy_at, waiting_at
 from flatout.log.metric_table import (
@@ -19,8 +17,7 @@ from flatout.log.metric_table import (
     WORK,
     describe,
 )
-from flatout.log.metrics import Metrics
-from flatout.log.verdict import is_overloaded
+from flatout.log.metrics import Metrics, shown_metrics
 from flatout.spec.durations import rounded
 from flatout_view.replay.moments import moment_of
 
@@ -35,19 +32,18 @@ _TOO_FINE_FOR_A_KIND = (
 )
 _REPEATS = {
     WORK: THROUGHPUT,
+    "lead_time_km_p50_hours": "lead_time_p50_hours",
+    "lead_time_km_p85_hours": LEAD_TIME,
     "cycle_time_p50_hours": "lead_time_p50_hours",
     "cycle_time_p85_hours": LEAD_TIME,
 }
 """Each is shown only where it differs from the other."""
-_OVERLOADED = (
-    "Work arrives faster than it ships, so there is no steady state: lead times, waits and work in "
-    "progress keep growing, even those that count unfinished tickets."
-)
 
 
 def result_tables(log: Log, found: Replications | None) -> str:
     """Of the replications where there are some, and otherwise of the log alone."""
-    metrics, header = log.metrics(), log.header
+    metrics, header = shown_metrics(log.metrics(), log.header), log.header
+    found = found and found.shown
     used = found.means if found else metrics
 
     def own(name: str) -> str:
@@ -81,11 +77,7 @@ def result_tables(log: Log, found: Replications | None) -> str:
         for title, prefix, members in [*groups, ("Kind", "kinds.", header.kinds)]
         if members
     )
-    if found:
-        note = f"Means of {found.runs} runs, ± their 95% intervals. {NO_FORECAST} "
-        note += found.steady_state
-    else:
-        note = _OVERLOADED if is_overloaded(metrics, header, course=course_of(log)) else ""
+    note = f"Means of {found.basis}, ± their 95% intervals." if found else ""
     intro = plain(note) if note else ""
     return f'{intro}<div class="columns">{line}<div>{beside}</div></div>'
 

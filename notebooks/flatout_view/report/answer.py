@@ -7,7 +7,6 @@ from importlib.resources import files
 
 from flatout import Replications
 from flatout.experiments.answers import Answer
-from flatout.experiments.runs.intervals import NO_FORECAST
 from flatout.experiments.theory.beside_runs import TheoryBesideRuns
 from flatout.experiments.theory.theory import Theory
 from flatout.log.claims import Claim, worded
@@ -42,9 +41,8 @@ def answer_html(
         for each in answer.tables()
         if not each.is_drawn
     )
-    caution = paragraph(NO_FORECAST) if answer.setup.runs and answer._gives_means else ""
     verdict = paragraph(worded([Claim(answer.verdict), *warnings]), "verdict")
-    return f'<div class="a-answer">{verdict}{charts}{tables}{caution}</div>'
+    return f'<div class="a-answer">{verdict}{charts}{tables}</div>'
 
 
 def answers_css() -> str:

@@ -87,12 +87,10 @@ def _waits(both: TheoryBesideRuns) -> str:
     title = (
         f"Theory gives the wait {ways} of {stations}" if ways else "No formula gives a wait here"
     )
-    subtitle, legend = "Theory is for the long run.", {}
+    legend = {}
     if any(wait is not None for wait in waits):
         legend["a-key-ring"] = "theory"
     if simulated:
-        start = "less their warm-up" if simulated.warmup_us else "start included"
-        subtitle += f" The {simulated.runs:,} runs last {simulated.model.horizon}, {start}."
         legend["a-key-whisker a-accent"] = "simulated mean, and its 95% interval"
     rows = map(strip, found.stations, seen)
-    return card(title, subtitle, strips(rows, scale, f"Mean wait a visit, {scale.unit}"), legend)
+    return card(title, both.basis, strips(rows, scale, f"Mean wait a visit, {scale.unit}"), legend)

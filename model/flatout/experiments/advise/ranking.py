@@ -65,12 +65,12 @@ def ranking(
         found = judge(setup, baseline, options, tolerance, among, weighs_hours=True)
         live = in_question(found)
         if runs >= enough_runs and all(
-            each is found.best and each.trial.runs == runs for each in live
+            each is found.best and each.trial.has(runs) for each in live
         ):
             return found
         runs = min(runs * _GROWTH, setup.runs)
-        behind = [found.options.index(each) for each in live if each.trial.runs < runs]
-        if not behind and baseline.runs == runs:
+        behind = [found.options.index(each) for each in live if not each.trial.has(runs)]
+        if not behind and baseline.has(runs):
             return found
         replicators = [baseline.replicator, *(trials[at].replicator for at in behind)]
         baseline, *extended = yield from simulator.advanced(replicators, runs)

@@ -190,7 +190,7 @@ def _the_best_change(
     ) -> Work[Comparison]:
         return ranking(
             simulator,
-            replace(setup, model=model),
+            replace(setup, origin=model),
             tolerance,
             runners,
             in_question,
@@ -213,7 +213,7 @@ def _the_best_change(
     def until_it_leads(runs: int, found: Comparison) -> list[Option]:
         """Where no safety is claimed, a lead after `runs` need not be a sure one."""
         best, live = found.best, contenders(found)
-        if best is None or best.name not in advised[:1] or found.baseline.runs < runs:
+        if best is None or best.name not in advised[:1] or not found.baseline.has(runs):
             return live
         # In a few runs, a small and steady gain is proven sooner than a large one.
         is_ahead = not found._doubts and all(o.has_a_catch >= best.has_a_catch for o in live)

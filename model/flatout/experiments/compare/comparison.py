@@ -71,7 +71,7 @@ class Comparison(Answer):
     def goal(self) -> str:
         """A line that keeps up ships what arrives whatever is changed, so there speed decides."""
         output = self.options[0].output if self.options else THROUGHPUT
-        if self.baseline.model.arrivals.backlog:
+        if self.baseline.is_endless:
             return output
         if self.baseline.overloaded:
             # Just past capacity there is little more to ship, and what hurts is the wait.
@@ -85,12 +85,24 @@ class Comparison(Answer):
         return output if gains and not any(o.helps(LEAD_TIME) for o in self.options) else LEAD_TIME
 
     @cached_property
+    def _shipping_all(self) -> list[Option]:
+        """Once settled, those that end an overload all ship what arrives, so speed decides."""
+        goal = self.goal
+        found = [o for o in self.options if o.ends_overload and o.trial.is_settled]
+        found.sort(key=lambda option: (option.has_a_catch, -option.judged[goal].gain))
+        level = [o for o in found if not o.against(found[0], goal, o.comparisons).matters]
+        return level * (goal != LEAD_TIME)
+
+    @cached_property
     def ranked(self) -> list[Option]:
         """Those that help come first, without a catch before with one, and then by their gain."""
         goal = self.goal
 
-        def rank(option: Option) -> tuple[int, float]:
-            return option.has_a_catch if option.helps(goal) else 2, -option.judged[goal].gain
+        def rank(option: Option) -> tuple[int, float, float]:
+            is_level = option in self._shipping_all
+            gain = (self._shipping_all[0] if is_level else option).judged[goal].gain
+            lead_time = (option.trial.mean(LEAD_TIME) or 0) * is_level
+            return option.has_a_catch if option.helps(goal) else 2, -gain, lead_time
 
         paid = [o for o in self.options if self._weighs_hours and o.helps(goal) and o.extra_hours]
         paid.sort(key=lambda option: (option.has_a_catch, -option.gain_per_hour(goal)))
@@ -107,7 +119,8 @@ class Comparison(Answer):
         gain = first.judged[goal].gain > 0 and second.judged[goal].gain > 0
         if self._weighs_hours and gain and first.extra_hours and second.extra_hours:
             return first.against_for_its_hours(second, goal, count)
-        return first.against(second, goal, count)
+        are_level = first in self._shipping_all and second in self._shipping_all
+        return first.against(second, LEAD_TIME if are_level else goal, count)
 
     @property
     def rivals(self) -> list[Option]:
@@ -153,7 +166,7 @@ class Comparison(Answer):
         for other in self.ranked:
             found = other.judged[goal]
             is_ahead = found.finding is Finding.BETTER and found.gain > best.judged[goal].gain
-            if not is_ahead or other in rivals:
+            if not is_ahead or other in rivals or {best, other} <= {*self._shipping_all}:
                 continue
             if not other.helps(goal):
                 text = f"The figure for {other.name} is better still, but it {other.flaw}."
@@ -248,7 +261,7 @@ class Comparison(Answer):
             {"options": texts, "tolerance": self.tolerance, "hold": self._is_held},
             "Which option helps?" if len(texts) > 1 else "Does this option help?",
             PAIRED.format(100 * self.tolerance),
-            [(each.name, each.trial.model) for each in self.options],
+            [(o.name, o.trial.model) for o in self.options if o.trial.header.model],
         )
 
     def to_data(self) -> dict[str, Any]:
@@ -346,8 +359,9 @@ def judge(
 ) -> Comparison:
     """Every interval that a verdict rests on is widened, so that all hold together (Bonferroni)."""
     trials = [baseline, *(trial for _, trial in options)]
-    sizes = {size for t in trials for size in [kind.size for kind in t.model.kinds] or [1.0]}
-    has_defects = any(kind.defects for t in trials for kind in t.model.kinds)
+    mixes = [each.header.model.kinds if each.header.model else () for each in trials]
+    sizes = {size for own in mixes for size in [kind.size for kind in own] or [1.0]}
+    has_defects = any(kind.defects for own in mixes for kind in own)
     output = SOUND_WORK if has_defects else WORK if len(sizes) > 1 else THROUGHPUT
     output = output if output in baseline.values else THROUGHPUT
     metrics = [*dict.fromkeys([THROUGHPUT, output]), LEAD_TIME]

@@ -75,7 +75,7 @@ class Difference:
             notes.insert(0, f"{abs(self.share):,.0%}")
         if metric.unit is Unit.MONEY:
             amount += f" over {setup.measured}"
-        if metric.unit is Unit.PER_DAY and (days := days_per_working_day(setup.model)):
+        if metric.unit is Unit.PER_DAY and (days := days_per_working_day(setup.header.model)):
             notes.append(f"{metric.text(size * days)} a working day")
         way = "rises" if self.mean > 0 else "falls"
         return f"{metric.label} {way} by {amount}" + f" ({'; '.join(notes)})" * bool(notes)

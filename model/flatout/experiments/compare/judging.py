@@ -64,6 +64,8 @@ class Option:
     @cached_property
     def extra_hours(self) -> float:
         """Of people's time a week. 0 where it adds none, or where the models cannot tell."""
+        if self.baseline.header.model is None:
+            return 0
         before, after = (weekly_hours(each.model) for each in (self.baseline, self.trial))
         return (
             max(sum(after.values()) - sum(before.values()), 0)
@@ -136,18 +138,15 @@ class Option:
 
     @property
     def is_like_for_like(self) -> bool:
-        """A run of another length, or from another start, differs for that reason alone."""
-        before, after = self.baseline.model, self.trial.model
-        return (before.horizon, before.initial) == (after.horizon, after.initial)
+        return self.trial.is_like(self.baseline)
 
     @cached_property
     def _hidden_work(self) -> str:
         if self.trial.overloaded:
             state = "still" if self.baseline.overloaded else "now"
             return f"The line is {state} overloaded, so its lead time leaves out a growing backlog."
-        for fate, among in (("dropped", ("dropped", "deployed")), ("unfinished", ("arrived",))):
-            if self._share_more(fate, among) > _HIDDEN_SHARE:
-                return f"More tickets are {fate}, and its lead time leaves them out."
+        if self._share_more("dropped", ("dropped", "deployed")) > _HIDDEN_SHARE:
+            return "More tickets are dropped, and its lead time leaves them out."
         if self._has_less_to_do:
             return "Fewer tickets arrive, and its lead time leaves out those that never do."
         return ""
@@ -157,10 +156,12 @@ class Option:
         arrivals = self.difference("arrivals_per_day")
         if not arrivals.is_detectable or (arrivals.share or 0) >= -_HIDDEN_SHARE:
             return False
-        before, after = self.baseline.model, self.trial.model
+        before, after = self.baseline.header.model, self.trial.header.model
+        if before is None or after is None:
+            return True
         if any(kind.defects for kind in before.kinds):  # a repair that never arises is no loss
             return tickets_sent(after) < (1 - _HIDDEN_SHARE) * tickets_sent(before)
-        return not after.arrivals.backlog
+        return not self.trial.is_endless
 
     def _share_more(self, fate: str, among: Sequence[str] = ("arrived",)) -> float:
         runs = min(self.trial.runs, self.baseline.runs)

@@ -11,6 +11,7 @@ from flatout import limits
 from flatout.errors import InputError, quoted
 from flatout.experiments.levers.inputs import with_texts
 from flatout.experiments.levers.overrides import held
+from flatout.experiments.runs.replicator import Source
 from flatout.spec.examples import example_paths
 from flatout.spec.loading import load, parse_model
 from flatout.spec.model import Model
@@ -32,7 +33,7 @@ class Variant(NamedTuple):
     text: str
     settings: dict[str, str]
     """Empty for a model of its own."""
-    model: Model
+    model: Source
     catch: str = ""
     """A downside that no metric shows, as a clause."""
 

@@ -10,10 +10,6 @@ from numpy.typing import NDArray
 
 from flatout.errors import InputError, quoted
 
-NO_FORECAST = (
-    "The interval of a mean is no forecast: one real period can fall far outside it. "
-    "For what to promise, ask for a forecast."
-)
 # From here on, the expansion about the normal is within 1e-7 for any tail that we ask of it.
 _MANY_DEGREES = 150
 
@@ -44,6 +40,16 @@ def estimate(values: NDArray[np.float64], comparisons: int = 1) -> Estimate:
     sd = math.sqrt(total(np.square(defined - mean)) / (count - 1))
     half = t_quantile(1 - 0.025 / comparisons, count - 1) * sd / math.sqrt(count)
     return Estimate(mean, sd, (mean - half, mean + half), nulls)
+
+
+def nine_in_ten(values: NDArray[np.float64]) -> tuple[float, float] | None:
+    """The range that nine runs in ten fall in. None with fewer than two values."""
+    ordered = np.sort(values[~np.isnan(values)])
+    if len(ordered) < 2:
+        return None
+    ranks = np.arange(len(ordered))
+    low, high = np.interp([0.05 * ranks[-1], 0.95 * ranks[-1]], ranks, ordered).tolist()
+    return low, high
 
 
 def parse_share(name: str, text: str) -> float:

@@ -10,15 +10,18 @@ from itertools import tee
 from typing import Any, TypeVar
 
 from flatout import limits
-from flatout.engines.batches import Batch
-from flatout.engines.running import Progress, choose_engine
+from flatout.engines.batches import Batch, Outcome
+from flatout.engines.running import PUBLISHED, Progress, choose_engine
 from flatout.engines.runtime import DEFAULT_SEED, check_seed, check_size
 from flatout.errors import InputError
 from flatout.experiments.levers.inputs import with_texts
-from flatout.experiments.runs.intervals import Estimate, estimate
-from flatout.experiments.runs.replicator import SAMPLE_STEPS, Replicator, check_runs, outcomes_of
+from flatout.experiments.runs.intervals import Estimate, estimate, nine_in_ten
+from flatout.experiments.runs.replicator import Replicator, Source, check_runs, outcomes_of
+from flatout.experiments.runs.settling import Settling, look_ahead, may_settle
+from flatout.log.header import Header, History
 from flatout.log.metric_table import SOUND_WORK, WORK
-from flatout.log.metrics import Values, parse_warmup
+from flatout.log.metrics import Values, counting_unfinished, parse_warmup
+from flatout.log.verdict import UNKNOWN, LongRun
 from flatout.spec.durations import DAY, Duration
 from flatout.spec.model import Model
 from flatout.spec.traffic import may_hide_overload, outgrows_capacity
@@ -33,20 +36,36 @@ VERSION = 1
 _STEPS_THAT_SHOW_GROWTH = 20
 
 
+def _model_in(header: Header) -> Model:
+    if header.model is None:
+        raise InputError("this needs a model, and a function from a seed to a log has none")
+    return header.model
+
+
 @dataclass(frozen=True)
 class Setup:
     """What a study needs, beside its question, to be made again."""
 
-    model: Model
+    origin: Model | History
+    """The model, or the outline of a function's logs."""
     engine: str
     seed: int
     runs: int
     warmup_us: int
 
+    @cached_property
+    def header(self) -> Header:
+        return Header(self.engine, self.seed, self.origin)
+
+    @property
+    def model(self) -> Model:
+        """Refuses a function."""
+        return _model_in(self.header)
+
     @property
     def measured(self) -> Duration:
         """The period that a cost is for."""
-        return Duration(self.model.horizon - self.warmup_us)
+        return Duration(self.header.horizon_us - self.warmup_us)
 
     @property
     def days(self) -> float:
@@ -63,15 +82,55 @@ class Setup:
 
 
 class Trial:
-    """One model's runs within a study. A study has hundreds, so nothing is worked out unasked."""
+    """One variant's runs within a study. A study has hundreds, so nothing is worked out unasked.
+
+    Its figures are settled if they can be, and its lead times count unfinished tickets.
+    """
 
     def __init__(self, replicator: Replicator) -> None:
         self.replicator = replicator
         self.replications = runs = replicator.result()
-        self.model, self.seed, self.runs = runs.model, runs.seed, runs.runs
+        self.header, self.seed, self.runs = runs.header, runs.seed, runs.runs
+        self.is_settled, self.slow_to_settle = runs.settling is not None, runs.slow_to_settle
         sound = runs.values.get(SOUND_WORK, runs.values[WORK])
-        self.values: dict[str, Values] = runs.values | {SOUND_WORK: sound}
+        self.values: dict[str, Values] = counting_unfinished(runs.values) | {SOUND_WORK: sound}
         self._estimates: dict[str, Estimate] = {}
+
+    @property
+    def model(self) -> Model:
+        """Refuses a function."""
+        return _model_in(self.header)
+
+    @property
+    def setup(self) -> Setup:
+        header = self.header
+        return Setup(
+            header.origin, header.engine, self.seed, self.runs, self.replications.warmup_us
+        )
+
+    @property
+    def is_endless(self) -> bool:
+        """Whether there is always more to do, so that no demand bounds what ships."""
+        return self.header.model is not None and self.header.model.arrivals.backlog
+
+    def is_like(self, other: "Trial") -> bool:
+        """A run of another length, or from another start, differs for that reason alone.
+
+        Programs that each run until their work is done are alike, however long that takes.
+        """
+        starts = [each.header.model.initial if each.header.model else {} for each in (self, other)]
+        is_fixed = self.replications.has_one_horizon and other.replications.has_one_horizon
+        # An event at the very end of a recorded log adds a microsecond.
+        is_as_long = abs(self.header.horizon_us - other.header.horizon_us) <= 1
+        return starts[0] == starts[1] and (is_as_long or not is_fixed)
+
+    def has(self, runs: int) -> bool:
+        """Whether asking for that many would add none. Very long runs are made in fewer numbers."""
+        return self.runs >= self.replicator.share_of(runs)
+
+    def spread(self, metric: str) -> tuple[float, float] | None:
+        """The range that nine runs in ten fall in."""
+        return nine_in_ten(self.values[metric])
 
     def estimate(self, metric: str) -> Estimate:
         if metric not in self._estimates:
@@ -83,13 +142,17 @@ class Trial:
 
     @cached_property
     def overloaded(self) -> bool:
-        if outgrows_capacity(self.model):
+        if (known := self.replicator.long_run.overloaded) is not None:
+            return known
+        model = self.header.model
+        if model and outgrows_capacity(model):
             return True
-        return may_hide_overload(self.model) and self.replications.overloaded
+        return (not model or may_hide_overload(model)) and self.replications.overloaded
 
     def to_data(self, metrics: Sequence[str]) -> dict[str, Any]:
         estimates = {name: vars(self.estimate(name)) for name in metrics}
-        return {"runs": self.runs, "overloaded": self.overloaded, "metrics": estimates}
+        state = {"overloaded": self.overloaded, "is_settled": self.is_settled}
+        return {"runs": self.runs, **state, "metrics": estimates}
 
 
 class Simulator:
@@ -105,8 +168,10 @@ class Simulator:
         max_events: int = limits.EVENTS,
     ) -> None:
         self.seed, self.engine = check_seed(seed), choose_engine(engine)
+        self._engine_given = engine
         self.warmup, self.max_events, self._executor = warmup, max_events, executor
-        self._done = self._expected = 0
+        self._done = self._expected = 0.0
+        self._outlooks: dict[str, tuple[LongRun, Settling | None]] = {}
         self.progress = 0.0
         """From 0 to 1. It never falls, though a search can only guess at its length."""
         self.runs: int | None = None
@@ -130,10 +195,15 @@ class Simulator:
             return f"About {round(seconds / 60)} minutes left."
         return f"About {5 * math.ceil(seconds / 5)} seconds left." if seconds >= 3 else ""
 
-    def setup(self, model: Model, runs: int | None, default_runs: int) -> Setup:
+    def count(self, runs: int | None, default_runs: int) -> int:
+        """How many runs each variant gets."""
         count = self.runs = check_runs(runs, default_runs)
         if count < 2:
             raise InputError("runs: 1 gives no interval; give at least 2")
+        return count
+
+    def setup(self, model: Model, runs: int | None, default_runs: int) -> Setup:
+        count = self.count(runs, default_runs)
         warmup_us = parse_warmup(self.warmup, model.horizon, model.start)
         return Setup(model, self.engine, self.seed, count, warmup_us)
 
@@ -149,46 +219,85 @@ class Simulator:
             return None
         return varied
 
+    def look_ahead(
+        self, model: Model, at_least: Settling | None = None
+    ) -> tuple[LongRun, Settling | None]:
+        """It may make a few runs, which count as no progress."""
+        if self.engine == PUBLISHED:
+            return UNKNOWN, None
+
+        def run(batch: Batch) -> Outcome:
+            outcome: Outcome = next(outcomes_of(iter([batch]), self._executor))
+            return outcome
+
+        if (key := repr((model, at_least))) not in self._outlooks:
+            self._outlooks[key] = look_ahead(model, self.engine, at_least=at_least, run=run)
+        return self._outlooks[key]
+
+    def plain_replicator(self, source: Source, *, skip: int = 0, **options: Any) -> Replicator:
+        """Runs to the horizon, unless `options` say otherwise. Refuses too large a model."""
+        engine = self._engine_given if callable(source) else self.engine
+        usual: dict[str, Any] = {"warmup": self.warmup, "max_events": self.max_events}
+        return Replicator(source, seed=self.seed + skip, engine=engine, **usual | options)
+
     def replicator(
-        self, model: Model, *, skip: int = 0, within_us: int = 0, finds_warmup: bool = False
+        self,
+        source: Source,
+        *,
+        skip: int = 0,
+        within_us: int = 0,
+        at_least: Settling | None = None,
+        settles: bool = True,
     ) -> Replicator:
-        """Refuses a model that is too large. `skip` passes over that many seeds."""
-        steps = _STEPS_THAT_SHOW_GROWTH if may_hide_overload(model) else 0
-        return Replicator(
-            model,
-            seed=self.seed + skip,
-            engine=self.engine,
-            warmup=self.warmup,
-            max_events=self.max_events,
-            sample_steps=SAMPLE_STEPS if finds_warmup else steps,
-            within_us=within_us,
-            weighs_defects=not finds_warmup,
-        )
+        """For a trial. `skip` passes over that many seeds."""
+        options: dict[str, Any] = {"within_us": within_us, "is_a_trial": True}
+        if not callable(source):
+            options["sample_steps"] = _STEPS_THAT_SHOW_GROWTH if may_hide_overload(source) else 0
+            if settles and may_settle(source):
+                check_size(source, self.max_events)
+                options["long_run"], options["settling"] = self.look_ahead(source, at_least)
+        return self.plain_replicator(source, skip=skip, **options)
 
     def each(self, replicators: Iterator[Replicator], runs: int) -> Iterator[Trial | None]:
         """The trials in order, and None after any batch that does not end one."""
-        owned, ahead = tee((each, batch) for each in replicators for batch in each.batches(runs))
+        owned, ahead = tee(
+            (each, batch) for each in replicators for batch in each.batches(each.share_of(runs))
+        )
         outcomes = outcomes_of((batch for _, batch in ahead), self._executor)
         for (replicator, batch), outcome in zip(owned, outcomes, strict=True):
             replicator.add(outcome)
-            self._count(batch.runs)
-            yield Trial(replicator) if replicator.runs == runs else None
+            self._tally(batch.runs * runs / replicator.share_of(runs))
+            yield Trial(replicator) if replicator.has(runs) else None
 
     def gathered(self, model: Model, runs: int, work: Callable[[Batch], T]) -> Iterator[T]:
         """For a study that needs more than metrics: what `work` makes of each run, in order."""
         seeds = (
             replace(batch, first_seed=batch.first_seed + run, runs=1)
-            for batch in self.replicator(model).batches(runs)
+            for batch in self.plain_replicator(model, sample_steps=0).batches(runs)
             for run in range(batch.runs)
         )
         for outcome in outcomes_of(seeds, self._executor, work):
-            self._count(1)
+            self._tally(1)
             yield outcome
 
     def trials(
-        self, models: Sequence[Model], runs: int, *, skip: int = 0, within_us: int = 0
+        self, sources: Sequence[Source], runs: int, *, skip: int = 0, within_us: int = 0
     ) -> Work[list[Trial]]:
-        replicators = [self.replicator(model, skip=skip, within_us=within_us) for model in models]
+        """None is run for less long than the first, so that their differences stay paired.
+
+        If one has a fork or a pile to start from, all are judged on their horizon, as it must be.
+        """
+        settles = not any(callable(each) or not may_settle(each) for each in sources)
+        replicators: list[Replicator] = []
+        for source in sources:
+            at_least = replicators[0].settling if replicators else None
+            replicators.append(
+                self.replicator(
+                    source, skip=skip, within_us=within_us, at_least=at_least, settles=settles
+                )
+            )
+            if replicators[-1].settling:
+                yield
         return (yield from self.advanced(replicators, runs))
 
     def advanced(self, replicators: Sequence[Replicator], runs: int) -> Work[list[Trial]]:
@@ -196,14 +305,14 @@ class Simulator:
         made = {}
         for each in replicators[:1]:
             each.check_room(runs, len(replicators))
-        for trial in self.each((each for each in replicators if each.runs < runs), runs):
+        for trial in self.each((each for each in replicators if not each.has(runs)), runs):
             if trial:
                 made[trial.replicator] = trial
             yield
         return [made.get(each) or Trial(each) for each in replicators]
 
-    def trial(self, model: Model, runs: int, *, skip: int = 0, within_us: int = 0) -> Work[Trial]:
-        return (yield from self.trials([model], runs, skip=skip, within_us=within_us))[0]
+    def trial(self, source: Source, runs: int, *, skip: int = 0, within_us: int = 0) -> Work[Trial]:
+        return (yield from self.trials([source], runs, skip=skip, within_us=within_us))[0]
 
     def finish(self, work: Work[T], progress: Progress | None = None) -> T:
         try:
@@ -217,7 +326,7 @@ class Simulator:
             progress(1.0)
         return result
 
-    def _count(self, runs: int) -> None:
+    def _tally(self, runs: float) -> None:
         self._done += runs
         share = self._done / max(self._expected, 1)
         # Past nine tenths of what was expected, it creeps up on 1.

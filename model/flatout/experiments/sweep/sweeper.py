@@ -92,7 +92,7 @@ class Sweeper:
     def repeats(self, earlier: Sweep) -> bool:
         """True for another metric, and after a point is loaded: a sweep overrides its settings."""
         setup = self.setup
-        is_alike = earlier.axes == self.axes and replace(earlier.setup, model=setup.model) == setup
+        is_alike = earlier.axes == self.axes and replace(earlier.setup, origin=setup.model) == setup
         return is_alike and all(
             self._metric in point.trial.values
             and with_texts(setup.model, point.settings) == point.trial.model

@@ -32,10 +32,10 @@ class TheoryBesideRuns(Answer):
         """With no runs, for theory alone."""
         if (found := self.simulated) is None:
             return Setup(self.theory.model, "", 0, 0, 0)
-        return Setup(found.model, found.engine, found.seed, found.runs, found.warmup_us)
+        return Setup(self.theory.model, found.engine, found.seed, found.runs, found.warmup_us)
 
     def estimate(self, metric: str) -> Estimate:
-        metrics = self.simulated.metrics if self.simulated else {}
+        metrics = self.simulated.shown.metrics if self.simulated else {}
         return metrics.get(metric) or Estimate(None, None, None, 0)
 
     def claims(self) -> list[Claim]:
@@ -47,8 +47,15 @@ class TheoryBesideRuns(Answer):
     def notes(self) -> list[str]:
         if self.simulated is None:
             return list(self.theory.notes)
-        length = f"Theory is for the long run; a run lasts {self.theory.model.horizon}."
-        return [*self.theory.notes, f"{length} {self.simulated.steady_state}"]
+        return [*self.theory.notes, self.basis]
+
+    @property
+    def basis(self) -> str:
+        if self.simulated is None:
+            return "Theory is for the long run."
+        shown = self.simulated.shown
+        slow = f" That takes {shown.slow_to_settle}." * bool(shown.slow_to_settle)
+        return f"Theory is for the long run. The simulated figures are from {shown.basis}.{slow}"
 
     def provenance(self) -> Provenance:
         return Provenance("theory", {}, "What does queueing theory say?", _METHOD)

@@ -2,8 +2,6 @@
 
 import math
 
-from flatout.spec.distributions import Shape, Time
-
 
 def erlang_c(servers: int, offered: float) -> float:
     """The chance of waiting in an M/M/c queue that keeps `offered` servers busy on average."""
@@ -22,21 +20,3 @@ def mean_wait(servers: int, load: float, arriving: float = 1, serving: float = 1
 def leaving_variability(servers: int, load: float, serving: float) -> tuple[float, float]:
     """Whitt's estimate for the gaps between departures, as (a, b) in a + b * that of arrivals."""
     return load**2 * (1 + (serving - 1) / math.sqrt(servers)), 1 - load**2
-
-
-def variability(time: Time) -> float:
-    numbers, mean = time.parameters, time.mean_us
-    if not mean:
-        return 0.0
-    match time.shape:
-        case Shape.EXPONENTIAL:
-            return 1.0
-        case Shape.LOGNORMAL:
-            return math.expm1(numbers[1] ** 2)
-        case Shape.UNIFORM:
-            variance = (numbers[1] - numbers[0]) ** 2 / 12
-        case Shape.TRIANGULAR:
-            variance = sum((number - mean) ** 2 for number in numbers) / 12
-        case Shape.FIXED | Shape.EMPIRICAL:
-            variance = sum((number - mean) ** 2 for number in numbers) / len(numbers)
-    return variance / mean**2

@@ -4,9 +4,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from flatout.experiments.theory.formulas import leaving_variability, mean_wait, variability
+from flatout.experiments.theory.formulas import leaving_variability, mean_wait
 from flatout.spec import network
-from flatout.spec.distributions import Shape
+from flatout.spec.distributions import Shape, variability
 from flatout.spec.durations import WEEK
 from flatout.spec.hours import Hours
 from flatout.spec.model import Kind, Model, Station

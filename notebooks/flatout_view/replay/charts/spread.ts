@@ -10,7 +10,7 @@ const STEPS = 200;
 // What all the bands share, so that drawing takes the same time for any number of stations.
 const CORNERS = 2_400;
 
-const hasSpread = (runs: Runs | null): runs is Runs => runs !== null && runs.meta.done > 1;
+const hasSpread = (runs: Runs | null): runs is Runs => runs !== null && runs.meta.banded > 1;
 
 export function spreadOf(
   runs: Runs | null,
@@ -38,6 +38,6 @@ export function spreadOf(
 
 export function spreadKeys(runs: Runs | null, colour: string): Reading[] {
   if (!hasSpread(runs)) return [];
-  const label = `5–95% of ${runs.meta.done} runs`;
+  const label = `5–95% of ${runs.meta.banded} runs`;
   return [{ label, value: "", key: "area", colour, opacity: 0.3 }];
 }
