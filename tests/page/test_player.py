@@ -14,6 +14,7 @@ from flatout_view.controls.parameters import controls
 from flatout_view.player.shown import first_view
 from flatout_view.replay.tables import tickets_at
 from tests.support.calls import call, upload
+from tests.support.made_up import team
 from tests.support.notebook import Notebook, playing
 
 DEFAULT_HASH = flatout.run().hash
@@ -158,6 +159,20 @@ def test_the_first_view_is_what_the_player_then_shows():
     query = "horizon=2d&review.servers@1d=2&t=3h"
     player, view = playing(query), first_view(query, all_runs=True)
     assert view == {name: getattr(player, name) for name in view}
+
+
+def test_a_history_that_gave_way_to_the_model_comes_back_until_it_is_forgotten():
+    player, history = playing("horizon=2d&t=3h"), team(1, 4)
+    player.open_log("ours", history)
+    player.time_us = 5e9
+    call(player, "close_log")
+    assert (player.shown.opened, player.time_us) == (None, 3 * 3600e6)
+    call(player, "edit", query="seed=7")
+    call(player, "reopen_history")
+    assert (player.shown.log, player.source.title, player.time_us) == (history, "ours", 5e9)
+    player.close_log()
+    call(player, "reopen_history")
+    assert player.shown.opened is None
 
 
 def test_an_opened_log_leaves_the_scenario_in_the_link_and_a_bad_one_changes_nothing():

@@ -59,6 +59,10 @@ export class Binding {
         await this.bridge.call("rest");
       },
       closeLog: () => this.bridge?.call("close_log"),
+      reopenHistory: async () => {
+        await this.replay.pacer.answered;
+        this.bridge?.call("reopen_history");
+      },
       onSettle: (t_us) => {
         if (t_us === this.agreed_us) return;
         this.agreed_us = t_us;

@@ -48,6 +48,8 @@ class Player(Replay):
         self._told: Scenario | None = None
         """The scenario that the cells have."""
         self._run_time_us = 0
+        self._history: tuple[str, Log, float] | None = None
+        """The team's, with its title and playhead, while the scenario's run is in its place."""
         self._ensemble: Ensemble | None = None
         self._replicated: object = None
         self._rest = Rest(self._tell, _REST_SECONDS)
@@ -136,8 +138,9 @@ class Player(Replay):
         self._rest.now()
 
     def close_log(self) -> None:
-        self._put(replace(self.shown, opened=None, title=""))
-        self._rest.now()
+        """For good, as when its files are forgotten."""
+        self.do_close_log()
+        self._history = None
 
     def seek(self, time_us: float) -> None:
         self.time_us = time_us
@@ -150,7 +153,16 @@ class Player(Replay):
         self._rest.soon()
 
     def do_close_log(self) -> None:
-        self.close_log()
+        self._put(replace(self.shown, opened=None, title=""), "back")
+        self._rest.now()
+
+    def do_reopen_history(self) -> None:
+        if self._history and self.shown.opened is None:
+            title, log, time_us = self._history
+            self._run_time_us = int(self.time_us)
+            self._put(replace(self.shown, opened=log, title=title), "back")
+            self.time_us = time_us
+            self._rest.now()
 
     def do_rest(self) -> None:
         """marimo runs the cells before it takes the next call, which so finds them up to date."""
@@ -173,6 +185,9 @@ class Player(Replay):
     def _put(self, shown: Shown, step: str = "", notices: Sequence[Notice] = ()) -> None:
         panel = replace(shown.panel(), step=step, notices=list(notices))
         before, self.shown = self.shown if self._has_run else shown, shown
+        left = before.opened
+        if left is not None and left.header.history and not left.header.is_recorded:
+            self._history = (before.title, left, self.time_us) if shown.opened is None else None
         with self.hold_sync():
             self._replicate()
             self.draw(shown.log, panel, shown.ghost if shown.opened is None else None)

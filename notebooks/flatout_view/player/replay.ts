@@ -19,17 +19,17 @@ import { Scene } from "../replay/scene.ts";
 import { Stage } from "../replay/stage.ts";
 import { Playhead } from "../replay/timeline/playhead.ts";
 import timeline from "../replay/timeline/timeline.css";
+import { chartsFold } from "./charts-fold.ts";
 import type { Panel } from "./contract.ts";
 import layout from "./layout.css";
 import { Share } from "./share.ts";
 import summary from "./summary.css";
 import { Summary } from "./summary.ts";
-import { invitations, slot, Views } from "./views.ts";
+import { invitations, type Logs, slot, Views } from "./views.ts";
 
-export interface ReplayOptions extends Python {
+export interface ReplayOptions extends Python, Logs {
   /** Resolves once Python has taken all that was asked; at once if it is not live. */
   caughtUp(): Promise<unknown>;
-  closeLog(): void;
   /** The playhead has come to rest. */
   onSettle(t_us: number): void;
   /** Whether a run is on screen, charts and all, with no request outstanding. */
@@ -101,9 +101,11 @@ export class Replay {
     this.share = new Share({ ...options, pacer: this.pacer, t_us: () => this.t_us }, signal);
     this.controls = new Controls(this.pacer, (fork_us) => this.markFork(fork_us));
     const content = themed(host, signal, summary, controls, floor, timeline, forks, layout);
-    this.views = new Views(host, content, signal);
+    this.views = new Views(host, content, options, signal);
     const { navigation } = this.views;
-    this.summary = new Summary(this.share, this.picker.element, navigation, options.closeLog);
+    this.summary = new Summary(this.share, this.picker.element, navigation, () =>
+      this.views.backToModel(),
+    );
     content.append(
       this.summary.bar,
       html(
@@ -123,6 +125,7 @@ export class Replay {
         this.summary.element,
         slot("questions", "Questions can be asked once Python has started."),
         this.stage.element,
+        chartsFold(content, signal),
         this.charts.element,
         ...["forecast", "tables", "files"].map((name) => slot(name)),
       ),
@@ -167,7 +170,7 @@ export class Replay {
     this.pacer.query = panel.query ?? "";
     this.content.classList.toggle("has-controls", panel.controls.length > 0);
     this.content.classList.toggle("opened", panel.opened);
-    this.views.isOpened = panel.opened;
+    this.views.showOpened(panel.opened);
     this.views.navigation.hidden = panel.query === null;
     if (panel.query !== null) page.playhead_us = () => this.t_us;
     this.summary.show(panel, this.runs);

@@ -37,16 +37,26 @@ export function invitations(views: Views): HTMLElement {
   );
 }
 
+export interface Logs {
+  closeLog(): void;
+  /** The history that gave way to the model, if any did. */
+  reopenHistory(): void;
+}
+
+/** Your team is about a history and Simulate about the model, so each puts its own on screen. */
 export class Views {
   readonly navigation = html("nav", { "aria-label": "Views", hidden: "" });
   /** Whether a saved log or a history is on screen. */
-  isOpened = false;
+  private isOpened = false;
+  /** Whether Your team has shown that log. */
+  private isTeams = false;
   private view: View | null = null;
   private readonly links = NAMES.map((name) => this.link(name));
 
   constructor(
     private readonly host: HTMLElement,
     private readonly content: HTMLElement,
+    private readonly logs: Logs,
     private readonly signal: AbortSignal,
   ) {
     this.navigation.append(...this.links);
@@ -61,12 +71,23 @@ export class Views {
     this.followAddress();
   }
 
+  showOpened(isOpened: boolean): void {
+    this.isOpened = isOpened;
+    this.isTeams = isOpened && (this.isTeams || this.view === "team");
+  }
+
+  backToModel(): void {
+    if (this.view && this.isTeams) this.go("simulate");
+    else this.logs.closeLog();
+  }
+
   /** The reader's own move, which Back undoes. */
   go(view: View): void {
     if (this.view && view !== this.view) {
       setAddress(addressOf(view), "view");
       this.show(view);
     }
+    if (view === "simulate" && this.isTeams) this.logs.closeLog();
     if (this.view) scrollTo(0, 0);
     goTo(VIEWS[view].first);
   }
@@ -103,6 +124,8 @@ export class Views {
   private show(view: View): void {
     // The page's own styles need it too, for the cells that follow the frame.
     this.view = this.content.dataset.view = document.documentElement.dataset.view = view;
+    this.showOpened(this.isOpened);
+    if (view === "team") this.logs.reopenHistory();
     this.links.forEach((link, at) => {
       link.ariaCurrent = NAMES[at] === view ? "page" : null;
     });

@@ -1,4 +1,4 @@
-// The tabs under the replay, and the open one's form, progress, answer and downloads.
+// The tabs above the replay, and the open one's form, progress, answer and downloads.
 
 import { undo } from "../bridge/address.ts";
 import type { Status } from "../bridge/bridge.ts";
