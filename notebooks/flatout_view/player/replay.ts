@@ -131,7 +131,7 @@ export class Replay {
       ),
     );
     this.content = content;
-    namePart("replay", this.summary.element, signal);
+    namePart("replay", this.summary.headline, signal);
     const stopWatchingTheme = watchTheme(({ dark, fromPage }) => {
       content.classList.toggle("own-background", dark && !fromPage);
       this.charts.theme(dark);

@@ -19,7 +19,7 @@ export class Summary {
   private readonly running = html("span", { class: "running", role: "status" });
   private readonly hash = html("code", { "data-testid": "run-hash" });
   private readonly run = html("span", { class: "run", hidden: "" }, "Run ", this.hash);
-  private readonly headline = html("p", { class: "headline", "data-testid": "headline" });
+  readonly headline = html("p", { class: "headline", "data-testid": "headline" });
   private readonly question = html("p", { class: "question", "data-testid": "question" });
   private readonly figures = new Figures();
   private readonly notices = html("div", { class: "notices" });
