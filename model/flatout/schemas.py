@@ -2,18 +2,22 @@
 
 import json
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
+from msgspec import Meta
 
+from flatout import limits
 from flatout.files import write_atomically
 from flatout.log.reading import Event, Event1, StoredHeader
 from flatout.log.schema_1 import Params
 from flatout.spec.dates import Holidays, Moment
 from flatout.spec.distributions import Time
+from flatout.spec.durations import Duration
 from flatout.spec.hours import Departures, Hours
 from flatout.spec.keys import key_of
 from flatout.spec.model import Kind, Model
+from flatout.spec.sizes import LARGEST, Size
 
 _DURATION = {
     "description": "A number with a unit: 90s, 25m, 1.5h, 14d, 2w, 1h30m. Only 0 needs none.",
@@ -22,6 +26,7 @@ _DURATION = {
     "minimum": 0,
     "maximum": 0,
 }
+_SIZE = {"type": "number", "minimum": 0, "maximum": LARGEST}
 _DATE = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
 _DATED_MOMENT = {
     "description": "With a start: 2027-01-11, or 2027-01-11 15:00.",
@@ -53,7 +58,7 @@ class Log1(msgspec.Struct):
 
 def json_schemas() -> dict[str, str]:
     """Each file's name and text."""
-    types = {"model-1.json": Model, "log-2.json": Log2, "log-1.json": Log1}
+    types = {"model-1.json": _with_plain_defaults(), "log-2.json": Log2, "log-1.json": Log1}
     draft = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     schemas = {name: msgspec.json.schema(kind, schema_hook=_own) for name, kind in types.items()}
     model = schemas["model-1.json"]["$defs"]["Model"]
@@ -63,6 +68,17 @@ def json_schemas() -> dict[str, str]:
         schemas["model-1.json"]["$defs"][name]["properties"]["rate"] = rate
     model["required"].remove("version")  # the reader supplies it
     return {name: json.dumps(draft | schema, indent=1) + "\n" for name, schema in schemas.items()}
+
+
+def _with_plain_defaults() -> Any:
+    """The model, but for the default size, which msgspec could not write."""
+
+    def like(part: type, *field: Any) -> Any:
+        same: dict[str, Any] = {"namespace": {"__doc__": part.__doc__}, "kw_only": part is Model}
+        return msgspec.defstruct(part.__name__, [field], bases=(part,), **same)
+
+    kind = like(Kind, "size", Size, 1.0)
+    return like(Model, "kinds", Annotated[tuple[kind, ...], Meta(max_length=limits.KINDS)], ())  # type: ignore[valid-type]
 
 
 def write_schemas(folder: Path) -> None:
@@ -75,17 +91,15 @@ def _own(kind: type) -> dict[str, Any]:
         closed = {"required": list(properties), "additionalProperties": False}
         return {"type": "object", "properties": properties} | closed
 
-    def durations(least: int, **most: int) -> dict[str, Any]:
-        return {"type": "array", "items": _DURATION, "minItems": least} | most
-
-    times = [
-        _DURATION,
-        keys(exponential=_DURATION),
-        keys(lognormal=keys(median=_DURATION, p90=_DURATION)),
-        keys(uniform=durations(2, maxItems=2)),
-        keys(triangular=durations(3, maxItems=3)),
-        keys(empirical=durations(1)),
-    ]
+    def distributions(point: dict[str, Any]) -> list[dict[str, Any]]:
+        points = {"type": "array", "items": point}
+        return [
+            keys(exponential=point),
+            keys(lognormal=keys(median=point, p90=point)),
+            keys(uniform=points | {"minItems": 2, "maxItems": 2}),
+            keys(triangular=points | {"minItems": 3, "maxItems": 3}),
+            keys(empirical=points | {"minItems": 1}),
+        ]
 
     def one_or_more(example: str, least: int = 1) -> dict[str, Any]:
         text = {"type": "string", "examples": [example]}
@@ -93,7 +107,9 @@ def _own(kind: type) -> dict[str, Any]:
 
     schemas: dict[type, dict[str, Any]] = {
         Moment: {"oneOf": [_DURATION, _DATED_MOMENT]},
-        Time: {"oneOf": times},
+        Duration: _DURATION,
+        Time: {"oneOf": [_DURATION, *distributions(_DURATION)]},
+        Size: {"oneOf": [_SIZE | {"exclusiveMinimum": 0}, *distributions(_SIZE)]},
         Hours: one_or_more("mon-fri 09:00-17:00"),
         Departures: one_or_more("mon-thu 15:00"),
         Holidays: one_or_more("2027-12-24..2028-01-02", least=0),

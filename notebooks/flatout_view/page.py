@@ -58,7 +58,9 @@ def engine_source() -> mo.Html | None:
     """Only the editor's Python is shipped as source."""
     if not is_editing():
         return None
-    source = inspect.getsource(importlib.import_module("flatout.engines.simpy_factory"))
+    parts = ("", ".factory", ".door", ".station", ".luck", ".tickets", ".clock")
+    modules = (importlib.import_module(f"flatout.engines.simpy_factory{part}") for part in parts)
+    source = "\n\n".join(map(inspect.getsource, modules))
     # Markdown would put blank lines into its docstrings, and take a second to colour it.
     return mo.accordion({"The SimPy engine's source": mo.ui.code_editor(source, disabled=True)})
 

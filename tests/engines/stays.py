@@ -25,7 +25,7 @@ def stays_of(log):
     tickets = defaultdict(list)
     horizon_us = int(log.header.horizon_us)
     columns = (column.tolist() for column in log.columns.values())
-    for t_us, code, ticket, station, _, arrives_as in zip(*columns, strict=True):
+    for t_us, code, ticket, station, _, arrives_as, *_ in zip(*columns, strict=True):
         event, stays = EVENT_NAMES[code], tickets[ticket]
         if stays:
             stays[-1].until, stays[-1].ended_by = t_us, event

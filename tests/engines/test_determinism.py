@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import flatout
-from flatout.engines import simpy_factory
+from flatout.engines.simpy_factory import luck
 from flatout.log.check import check
 from flatout.log.diff import first_difference
 from flatout.log.verdict import headline
@@ -101,6 +101,6 @@ def test_the_audit_catches_a_sin_planted_in_the_engine(sin, commit, monkeypatch)
         commit()
         return round(length) + 1
 
-    monkeypatch.setattr(simpy_factory, "whole_us", whole_us)
+    monkeypatch.setattr(luck, "whole_us", whole_us)
     model = flatout.load(ONE_DAY, ["horizon=2h"])
     assert sins_of(lambda: flatout.run(model, engine="simpy")) == {sin}

@@ -76,7 +76,10 @@ def test_every_key_event_type_and_metric_is_documented():
         cells = " ".join(row[0] for row in table(MODEL, heading))
         assert set(part.__struct_fields__) <= set(re.findall(r"\w+", cells))
     assert [(int(row[0]), row[1]) for row in table(LOG, "Code")] == list(enumerate(EVENT_NAMES))
-    model = flatout.load("factory", ["ci.batch.size=2", "pools=[{name: POOL, servers: 1}]"])
+    model = flatout.load(
+        "factory", ["ci.batch.size=2", "ci.interruptible=0", "ci.cost.per_visit=1"]
+    )
+    model = flatout.load(model, ["pools=[{name: POOL, servers: 1, cost: {per_busy_hour: 1}}]"])
     metrics = {re.sub(r"^(code|ci|review)\.", "STATION.", n) for n in flatout.run(model).metrics()}
     rows = re.findall(r"^\| (`.*?) \|", METRICS, re.MULTILINE)
     assert sorted(re.findall(r"`(.*?)`", " ".join(rows))) == sorted(metrics)

@@ -17,8 +17,8 @@ def test_the_committed_wasm_is_built_from_these_sources():
     assert is_fresh, "the crate has changed; run ./dev wasm and commit the result"
 
 
-def test_the_committed_wasm_is_under_150_kb():
-    assert WASM.stat().st_size < 150_000
+def test_the_committed_wasm_is_under_190_kb():
+    assert WASM.stat().st_size < 190_000
 
 
 def test_the_native_kernel_is_built_from_these_sources():

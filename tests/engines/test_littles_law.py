@@ -6,14 +6,17 @@ import flatout
 from flatout.spec.durations import MINUTE
 from flatout.spec.examples import example_paths
 from flatout.spec.random_models import random_model
+from flatout.spec.random_teams import random_team
 from tests.engines.stays import stays_of
 
 
-@pytest.fixture(scope="module", params=[*example_paths(), *range(10)])
+@pytest.fixture(scope="module", params=[*example_paths(), *range(14)])
 def log(request, run):
     """Of each example and some random models. `run` holds each to the checker."""
     name = request.param
-    return run(name, 42) if isinstance(name, str) else run(random_model(name), name)
+    if isinstance(name, str):
+        return run(name, 42)
+    return run((random_model if name < 10 else random_team)(name), name)
 
 
 @pytest.mark.slow
@@ -37,6 +40,7 @@ def test_a_queues_length_is_its_rate_times_its_wait_plus_those_never_served(log)
     for index, name in enumerate(log.header.stations):
         waits = [stay for stay in stays if (stay.doing, stay.station) == ("waiting", index)]
         started = sum(stay.ended_by == "start" for stay in waits)
+        started -= (log.resumes & (log.station == index)).sum()
         total_us = started * (metrics[f"{name}.wait_minutes"] or 0) * MINUTE
         total_us += sum(
             stay.until - stay.since for stay in waits if stay.ended_by in (None, "drop")

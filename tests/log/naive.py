@@ -95,18 +95,20 @@ def naive_metrics(log, warmup_us):
     model, events = log.header.model, data_of(log)["events"]
     horizon, first = int(model.horizon), model.stations[0].name
     span = horizon - warmup_us
-    by_ticket = defaultdict(list)
+    by_ticket, sizes = defaultdict(list), {kind.name: kind.size for kind in model.kinds}
     for event in events:
         by_ticket[event["id"]].append(event)
     for journey in by_ticket.values():
         for event, following in pairwise([*journey, {"t_us": horizon}]):
             event["until"], event["place"] = following["t_us"], place_of(event, first)
+            event["size"] = journey[0].get("size") or sizes.get(journey[0].get("kind"), 1)
+            following["resumes"] = event["type"] == "interrupt"
+            event["is_cut_short"] = following.get("type") == "interrupt"
     counted = [journey for journey in by_ticket.values() if journey[0]["t_us"] >= warmup_us]
     deployed = _ending(counted, "deploy")
     leads = [_lead(journey) for journey in deployed]
     shipped = [e for e in events if e["type"] == "deploy" and e["t_us"] >= warmup_us]
-    deploys, sizes = len(shipped), {kind.name: kind.size for kind in model.kinds}
-    work = sum(sizes.get(by_ticket[e["id"]][0].get("kind"), 1) for e in shipped)
+    deploys, work = len(shipped), sum(e["size"] for e in shipped)
     has_defects = any(kind.defects for kind in model.kinds)
     owners = _owners(model)
 
@@ -131,20 +133,18 @@ def naive_metrics(log, warmup_us):
         "flow_efficiency": _ratio(worked, sum(leads)),
     }
     metrics |= _spread("cycle_time", [j[-1]["t_us"] - _admitted_us(j) for j in deployed])
-    services = {
-        (_owner(e), e["station"], e["server"], e["t_us"], e["until"])
-        for e in events
-        if e["type"] == "start"
-    }
+    services = _services(e for e in events if e["type"] == "start")
     staffing = {name: _staffing(model, name, services, warmup_us) for name in owners}
     costs = []
 
-    def utilization_and_cost(name, busy, pools):
+    def utilization_and_cost(name, busy, pools, billed=0):
         duty = sum(staffing[pool][1] for pool in pools)
         is_limited = all(staffing[pool][2] for pool in pools)
         metrics[f"{name}.utilization"] = _ratio(busy, duty) if is_limited else None
         if cost := owners[name].cost:
-            costs.append((duty * cost.per_server_hour + busy * cost.per_busy_hour) / HOUR)
+            by_the_hour = (duty * cost.per_server_hour + busy * cost.per_busy_hour) / HOUR
+            metrics[f"{name}.cost"] = by_the_hour + billed * cost.per_visit
+            costs.append(metrics[f"{name}.cost"])
 
     for name in (f"pools.{pool.name}" for pool in model.pools):
         utilization_and_cost(name, staffing[name][0], [name])
@@ -152,21 +152,35 @@ def naive_metrics(log, warmup_us):
         name = station.name
         steps = (step for journey in counted for step in pairwise(journey))
         waits = [b["t_us"] - a["t_us"] for a, b in steps if b["place"] == ("busy", name)]
+        resumed = sum(e["place"] == ("busy", name) and e["resumes"] for j in counted for e in j)
+        here = [e for e in events if e["place"] == ("busy", name)]
+        visits = [e for e in here if e["t_us"] >= warmup_us and not e["resumes"]]
         own = {service for service in services if service[1] == name}
         pools = [f"pools.{pool}" for pool in station.pools] or [name]
         busy = sum(_staffing(model, pool, own, warmup_us)[0] for pool in pools)
-        metrics[f"{name}.wait_minutes"] = _ratio(sum(waits) / MINUTE, len(waits))
+        metrics[f"{name}.wait_minutes"] = _ratio(sum(waits) / MINUTE, len(waits) - resumed)
         queued = (e for e in events if e["place"] == ("waiting", name))
         metrics[f"{name}.queue_mean"] = mean_count(queued)
-        utilization_and_cost(name, busy, pools)
+        utilization_and_cost(
+            name, busy, pools, sum(e["size"] ** bool(station.sized) for e in visits)
+        )
         if station.batch or station.departs:
-            metrics[f"{name}.batches_per_day"] = sum(s[3] >= warmup_us for s in own) * DAY / span
+            metrics[f"{name}.batches_per_day"] = len(_services(visits)) * DAY / span
+        if station.interruptible is not None:
+            cut = _services(e for e in here if e["is_cut_short"] and e["until"] >= warmup_us)
+            metrics[f"{name}.interruptions_per_day"] = len(cut) * DAY / span
     metrics["cost"] = sum(costs) if costs else None
     metrics["cost_per_deploy"] = _ratio(sum(costs), deploys) if costs else None
     for kind in model.kinds:
         group = _group([each for each in counted if each[0]["kind"] == kind.name], horizon)
+        of_kind = (e for e in shipped if by_ticket[e["id"]][0]["kind"] == kind.name)
+        group["work_per_day"] = sum(e["size"] for e in of_kind) * DAY / span
         metrics |= {f"kinds.{kind.name}.{key}": value for key, value in group.items()}
     return metrics
+
+
+def _services(starts):
+    return {(_owner(e), e["station"], e["server"], e["t_us"], e["until"]) for e in starts}
 
 
 def _owners(model):

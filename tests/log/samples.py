@@ -9,6 +9,7 @@ import pytest
 import flatout
 from flatout.log.writing import log_chunks
 from flatout.spec.random_models import random_model
+from flatout.spec.random_teams import random_team
 
 _PUBLIC_DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 
@@ -37,6 +38,11 @@ IMPORTED = {
 @functools.cache
 def random_log(seed):
     return flatout.run(random_model(seed), seed=seed)
+
+
+@functools.cache
+def random_team_log(seed):
+    return flatout.run(random_team(seed), seed=seed)
 
 
 def public_data(name):

@@ -7,7 +7,7 @@ from flatout.log.reading import parse_log
 from flatout.spec.durations import Duration
 from tests.engines.worked import line
 from tests.log.naive import naive_metrics
-from tests.log.samples import IMPORTED, public_data, random_log
+from tests.log.samples import IMPORTED, public_data, random_log, random_team_log
 
 # Arrivals at 10, 20, ... 50; starts at 10, 25, 40 and 55; deploys at 25, 40 and 55.
 ONE_SLOW_SERVER = line(("code", 1, "15m"))
@@ -59,9 +59,9 @@ def test_what_is_undefined_is_null():
     assert (metrics["arrived"], metrics["deploys_per_day"]) == (0, 0)
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(72))
 def test_every_metric_agrees_with_a_naive_computation(seed):
-    log = random_log(seed)
+    log = random_log(seed) if seed < 60 else random_team_log(seed)
     for warmup_us in (0, log.header.horizon_us // 3):
         metrics = log.metrics(str(Duration(warmup_us)))
         assert metrics == approximately(naive_metrics(log, warmup_us))

@@ -15,9 +15,10 @@ from flatout.spec.model import (
     Station,
 )
 from flatout.spec.random_models import random_model
-from tests.log.samples import random_log
+from flatout.spec.random_teams import random_team
+from tests.log.samples import random_log, random_team_log
 
-SEEDS = range(100)
+SEEDS, TEAMS = range(100), range(20)
 
 
 def test_each_seed_has_its_own_model():
@@ -26,7 +27,7 @@ def test_each_seed_has_its_own_model():
 
 
 def test_together_they_use_every_key_and_every_distribution():
-    models = [random_model(seed) for seed in SEEDS]
+    models = [random_model(seed) for seed in SEEDS] + [random_team(seed) for seed in TEAMS]
     stations = [station for model in models for station in model.stations]
     parts = {
         Model: models,
@@ -42,7 +43,8 @@ def test_together_they_use_every_key_and_every_distribution():
     }
     for part, found in parts.items():
         used = {key for each in found for key in each.to_data()}
-        unseen_by_engines = {Model: {"name", "question"}, Station: {"delay", "guessed"}}
+        unseen_by_engines = {Model: {"name", "question"}, Station: {"delay", "guessed", "assumed"}}
+        unseen_by_engines |= {Kind: {"role", "assumed"}, Pool: {"assumed"}}
         assert set(part.__struct_fields__) - used == unseen_by_engines.get(part, set())
     assert {station.time.shape for station in stations} == set(Shape)
 
@@ -55,4 +57,5 @@ def test_their_runs_are_small_full_of_ties_and_log_every_simulated_event_type():
         len(set(zip(log.t_us, log.id, strict=True))) / len(set(log.t_us)) for log in logs
     ]
     assert sum(count > 1.8 for count in tickets_an_instant) > 30
+    logs += [random_team_log(seed) for seed in TEAMS]
     assert set(np.concatenate([log.type for log in logs])) == set(EventType) - {EventType.ENTER}

@@ -9,6 +9,7 @@ from flatout.spec.examples import example_paths
 from flatout.spec.loading import load
 from flatout.spec.model import Model
 from flatout.spec.random_models import random_line, random_model
+from flatout.spec.random_teams import random_team
 
 RANDOM_MODELS = 500
 FAILURE_CHANCES = tuple(tenths / 10 for tenths in range(10))
@@ -42,7 +43,7 @@ class Case:
 
 
 def corpus(random_models: int = RANDOM_MODELS) -> Iterator[Case]:
-    """The fixed cases, `random_models` mixed ones, and a quarter as many plain ones."""
+    """The fixed cases, `random_models` mixed ones, half as many teams and a quarter plain."""
     for seed, name in enumerate(example_paths()):
         yield Case("examples", name, load(name), seed)
     for seed, chance in enumerate(FAILURE_CHANCES):
@@ -68,6 +69,7 @@ def random_cases(count: int) -> Iterator[Case]:
         return Case(group, f"{group} model {seed}", model, seed, warmup_us)
 
     yield from (case("random", random_model(seed), seed) for seed in range(count))
+    yield from (case("team", random_team(seed), seed) for seed in range(count // 2))
     yield from (case("plain", made_plain(random_line(seed)), seed) for seed in range(count // 4))
 
 

@@ -1,6 +1,7 @@
 """Many runs of one model, reduced to summaries. Every engine gives the same numbers."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +11,12 @@ from flatout.engines.kernel import Kernel, Request
 from flatout.engines.plan import compile_plan
 from flatout.engines.plan_words import plan_words
 from flatout.engines.running import RUST, run
+from flatout.engines.runtime import check_keys
 from flatout.log.course import SAMPLED_QUEUES, samples
 from flatout.log.header import Header
 from flatout.log.log import Log
-from flatout.log.summary import summarise, summary_type
+from flatout.log.summary import PERCENTILES, summarise, summary_type
+from flatout.spec.features import Reader
 from flatout.spec.model import Model
 
 
@@ -36,6 +39,7 @@ class Batch:
     def planned(self) -> "Batch":
         if self.plan or self.engine != RUST:
             return self
+        check_keys(self.model, Reader.RUST)
         return replace(self, plan=tuple(plan_words(compile_plan(self.model))))
 
 
@@ -71,6 +75,23 @@ def _in_the_kernel(batch: Batch, build: Path | None) -> Outcome:
     words = [batch.first_seed, batch.runs, kernel.max_events, batch.warmup_us, batch.within_us]
     request = [*words, len(model.kinds), len(times_us), *times_us, *batch.planned().plan]
     shape = (len(times_us), SAMPLED_QUEUES + len(model.stations))
-    row = np.dtype([("samples", "f8", shape), ("summary", summary_type(Header(RUST, None, model)))])
-    rows = np.frombuffer(kernel.ask(Request.REPLICATE, request), dtype=row)
+    summary = summary_type(Header(RUST, None, model))
+    row = np.dtype([("samples", "f8", shape), ("summary", summary)])
+    reply = kernel.ask(Request.REPLICATE, request)
+    theirs, ours = kernel.ask(Request.LAYOUT, []), bytes(PERCENTILES) + _layout(summary).encode()
+    # Doubles that are read in the wrong places still look like figures.
+    if theirs != ours or len(reply) != batch.runs * row.itemsize:
+        raise RuntimeError(
+            f"the Rust kernel's summary is not laid out as log/summary.py expects: {len(reply)} "
+            f"bytes of {theirs!r}, against {batch.runs * row.itemsize} of {ours!r}. "
+            "Make summariser.rs agree, and run ./dev wasm"
+        )
+    rows = np.frombuffer(reply, dtype=row)
     return Outcome(rows["summary"].copy(), rows["samples"])
+
+
+@lru_cache(maxsize=16)
+def _layout(fields: np.dtype[np.void]) -> str:
+    """The names in order, each with those that it holds: "kinds(deploys arrived) pools(...)"."""
+    inner = ((name, _layout(fields[name].base)) for name in fields.names or ())
+    return " ".join(f"{name}({names})" if names else name for name, names in inner)

@@ -3,9 +3,9 @@
 import math
 
 from flatout.spec.durations import LONGEST
-from flatout.spec.streams import Stream, defect_identity, stream_key
+from flatout.spec.streams import Stream, defect_identity, piece_identity, stream_key
 
-__all__ = ["Stream", "defect_identity", "stream_key", "whole_us"]
+__all__ = ["Stream", "defect_identity", "piece_identity", "stream_key", "whole_us"]
 
 
 def whole_us(length: float) -> int:

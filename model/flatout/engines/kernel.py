@@ -13,7 +13,7 @@ from flatout.engines.plan_words import Words
 from flatout.engines.runtime import too_many_events
 from flatout.errors import InputError
 
-PROTOCOL = 3
+PROTOCOL = 4
 _MALFORMED, _TOO_MANY_EVENTS, _FAILED = -1, -2, -3
 
 
@@ -24,6 +24,7 @@ class Request(IntEnum):
     RUN_UNTIL = 3
     STEP = 4
     REPLICATE = 5
+    LAYOUT = 6
 
 
 class Kernel:

@@ -11,15 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flatout.engines import node_host
-from flatout.engines.core_plan import LABELS, refusal, run_request
+from flatout.engines.core_plan import LABELS, check_core, refusal, run_request
 from flatout.engines.plan import Plan
 from flatout.engines.runtime import SimulationRuntime
 from flatout.log.events import RECORD
-from flatout.spec.model import Change
+from flatout.spec.model import Change, Model
 
 
 class NodeRuntime(SimulationRuntime):
     name: str
+
+    def check_keys(self, model: Model) -> None:
+        check_core(self.name, model)
 
     def dispatch(self, change: Change | Mapping[str, Any]) -> None:
         raise refusal(self.name, "changes")

@@ -11,6 +11,7 @@ from flatout.spec.hours import Hours
 from flatout.spec.model import Kind, Model, Order, Pool, Station
 from flatout.spec.network import Route, Visit
 from flatout.spec.settings import eras
+from flatout.spec.sizes import Size
 
 UNLIMITED = 2**31 - 1
 
@@ -23,6 +24,7 @@ class StationParameters:
     by_kind: dict[int, Visit]
     """For the kinds that have values of their own."""
     patience: Time | None
+    per_deploy: float | None
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,9 @@ class KindParameters:
     """Between its own arrivals, if it has any."""
     defect_chance: float
     defect_after: Time | None
+    at_once: int | None
+    size: Size
+    max_size: float | None
 
 
 @dataclass(frozen=True)
@@ -61,8 +66,16 @@ class StationPlan:
     pools: tuple[int, ...]
     departs: Hours | None
     order: Order
-    sized: bool
+    size_power: float
+    """0 if sizes make no difference to the time."""
+    same_as: int | None
+    pick_up_us: int | None
+    """What an interruption adds to the work, if it can be interrupted."""
+    interrupts: list[int]
+    """The stations whose work this one may interrupt, the least urgent first."""
+    prices_visits: bool
     batch: int
+    sized_rework: bool
     rework_effort: float
     rework_limit: int
     initial: int
@@ -74,12 +87,14 @@ class StationPlan:
 class KindPlan:
     identity_key: int
     """Its own nth arrival draws as ticket `identity_key + n`."""
-    size: float
     priority: int
     route: Route
+    until: int
+    """One of `at_once` makes room for the next on reaching this position, or any later one."""
     parameters: KindParameters
     hours: Hours | None
     defect_kind: int
+    sized_defects: bool
 
 
 @dataclass(frozen=True)
@@ -100,6 +115,8 @@ class Plan:
     kind_key: int
     defect_key: int
     after_key: int
+    size_key: int
+    logs_sizes: bool
     door: DoorParameters
     backlog: bool
     arrival_hours: Hours | None
@@ -123,6 +140,8 @@ def compile_plan(model: Model) -> Plan:
         kind_key=stream_key("kind"),
         defect_key=stream_key("defect"),
         after_key=stream_key("after"),
+        size_key=stream_key("size"),
+        logs_sizes=network.logs_sizes(model),
         door=_door(model),
         backlog=model.arrivals.backlog,
         arrival_hours=network.on_calendar(model, model.arrivals.hours),
@@ -132,7 +151,7 @@ def compile_plan(model: Model) -> Plan:
             PoolPlan(_servers(pool), network.on_calendar(model, pool.hours, pool.holidays))
             for pool in network.pools_of(model)
         ],
-        stations=[_station(model, *pair) for pair in zip(model.stations, serving, strict=True)],
+        stations=[_station(model, *pair) for pair in enumerate(serving)],
         helping_order=network.helping_order(model),
         changes=[
             _change(int(at), before, after)
@@ -153,13 +172,13 @@ def _servers(pool: Pool | Station) -> int:
 def _station_parameters(model: Model, station: Station) -> StationParameters:
     own = ((at, kind) for at, kind in enumerate(model.kinds) if kind.name in station.by_kind)
     by_kind = {at: network.visit_of(station, kind) for at, kind in own}
-    return StationParameters(network.visit_of(station, None), by_kind, station.patience)
+    per_deploy = station.rework.per_deploy if station.rework else None
+    return StationParameters(network.visit_of(station, None), by_kind, station.patience, per_deploy)
 
 
 def _kind_parameters(kind: Kind) -> KindParameters:
-    if kind.defects is None:
-        return KindParameters(kind.every, 0.0, None)
-    return KindParameters(kind.every, kind.defects.chance, kind.defects.after)
+    chance, after = (kind.defects.chance, kind.defects.after) if kind.defects else (0.0, None)
+    return KindParameters(kind.every, chance, after, kind.at_once, kind.size, kind.max_size)
 
 
 def _change(at_us: int, before: Model, after: Model) -> PlannedChange:
@@ -189,12 +208,13 @@ def _kind(model: Model, kind: Kind, route: Route) -> KindPlan:
     names = [each.name for each in model.kinds]
     return KindPlan(
         identity_key=stream_key("kind", kind.name),
-        size=kind.size,
         priority=kind.priority,
         route=route,
+        until=network.until_of(model, kind),
         parameters=_kind_parameters(kind),
         hours=network.on_calendar(model, kind.hours),
         defect_kind=names.index(kind.defects.kind) if kind.defects else 0,
+        sized_defects=bool(kind.defects and kind.defects.sized),
     )
 
 
@@ -202,11 +222,12 @@ def _initial_mix(model: Model, station: Station) -> list[float]:
     """By share among the kinds that the station takes; without shares, they are equally likely."""
     taken = [kind if network.takes(station, kind) else None for kind in network.kinds_of(model)]
     by_share = [(kind.share or 0.0) if kind else 0.0 for kind in taken]
-    with_arrivals = [float(bool(kind and kind.every)) for kind in taken]
+    with_arrivals = [float(bool(kind and kind.has_own_arrivals)) for kind in taken]
     return _bounds(next(filter(any, (by_share, with_arrivals, [float(bool(k)) for k in taken]))))
 
 
-def _station(model: Model, station: Station, pools: tuple[int, ...]) -> StationPlan:
+def _station(model: Model, index: int, pools: tuple[int, ...]) -> StationPlan:
+    station = model.stations[index]
     rework = station.rework
     return StationPlan(
         time_key=stream_key("time", station.name),
@@ -218,8 +239,13 @@ def _station(model: Model, station: Station, pools: tuple[int, ...]) -> StationP
         pools=pools,
         departs=network.on_calendar(model, station.departs),
         order=station.order,
-        sized=station.sized,
+        size_power=float(station.sized),
+        same_as=model.station_names.index(station.same_as) if station.same_as else None,
+        pick_up_us=station.interruptible,
+        interrupts=network.interrupted_by(model, index),
+        prices_visits=bool(station.cost and station.cost.per_visit),
         batch=network.batch_size(station),
+        sized_rework=bool(rework and rework.sized),
         rework_effort=rework.effort if rework else 1.0,
         rework_limit=UNLIMITED if rework is None or rework.limit is None else rework.limit,
         initial=model.initial.get(station.name, 0),

@@ -15,6 +15,7 @@ from flatout.engines.plan import (
 from flatout.spec.distributions import Time
 from flatout.spec.hours import Hours
 from flatout.spec.network import Visit
+from flatout.spec.sizes import millionths
 
 Words = list[float]
 T = TypeVar("T")
@@ -30,7 +31,8 @@ def plan_words(plan: Plan) -> Words:
     ranks = sorted({kind.priority for kind in plan.kinds})
     return [
         plan.horizon_us,
-        *_keys(plan.gap_key, plan.kind_key, plan.defect_key, plan.after_key),
+        *_keys(plan.gap_key, plan.kind_key, plan.defect_key, plan.after_key, plan.size_key),
+        plan.logs_sizes,
         *_door(plan.door),
         plan.backlog,
         *_hours(plan.arrival_hours),
@@ -64,6 +66,10 @@ def _optional(item: T | None, words: Callable[[T], Words]) -> Words:
     return [0] if item is None else [1, *words(item)]
 
 
+def _maybe(number: float | None) -> Words:
+    return [0] if number is None else [1, number]
+
+
 def _some_of(items: Mapping[int, T], words: Callable[[T], Words]) -> Words:
     return listed([[index, *words(item)] for index, item in items.items()])
 
@@ -91,12 +97,15 @@ def _visit(visit: Visit) -> Words:
 def _station_parameters(parameters: StationParameters) -> Words:
     kinds = range(max(parameters.by_kind, default=-1) + 1)
     by_kind = listed([_optional(parameters.by_kind.get(kind), _visit) for kind in kinds])
-    return [*_visit(parameters.visit), *by_kind, *_optional(parameters.patience, _time)]
+    patience, per_deploy = _optional(parameters.patience, _time), _maybe(parameters.per_deploy)
+    return [*_visit(parameters.visit), *by_kind, *patience, *per_deploy]
 
 
 def _kind_parameters(parameters: KindParameters) -> Words:
     gap, after = (_optional(time, _time) for time in (parameters.gap, parameters.defect_after))
-    return [*gap, parameters.defect_chance, *after]
+    size = [parameters.size, *_optional(parameters.size.drawn, _time)]
+    cap = millionths(parameters.max_size or 0)
+    return [*gap, parameters.defect_chance, *after, *_maybe(parameters.at_once), *size, cap]
 
 
 def _station(station: StationPlan) -> Words:
@@ -107,8 +116,13 @@ def _station(station: StationPlan) -> Words:
         *_numbers(station.pools),
         *_hours(station.departs),
         _ORDERS.index(station.order),
-        station.sized,
+        station.size_power,
+        *_maybe(station.same_as),
+        *_maybe(station.pick_up_us),
+        *_numbers(station.interrupts),
+        station.prices_visits,
         station.batch,
+        station.sized_rework,
         station.rework_effort,
         station.rework_limit,
         station.initial,
@@ -119,11 +133,12 @@ def _station(station: StationPlan) -> Words:
 def _kind(kind: KindPlan, rank: int) -> Words:
     return [
         *_keys(kind.identity_key),
-        kind.size,
         rank,
         kind.route.first,
         *(stop for pair in zip(kind.route.onward, kind.route.back, strict=True) for stop in pair),
+        kind.until,
         *_kind_parameters(kind.parameters),
         *_hours(kind.hours),
         kind.defect_kind,
+        kind.sized_defects,
     ]

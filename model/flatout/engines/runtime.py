@@ -16,6 +16,8 @@ from flatout.log.header import Header
 from flatout.log.log import Log
 from flatout.spec.dates import parse_moment
 from flatout.spec.durations import Duration
+from flatout.spec.features import Reader, unknown_to
+from flatout.spec.loops import timeless_loop
 from flatout.spec.model import Change, Model
 from flatout.spec.reader import located, read_part
 from flatout.spec.traffic import expected_events
@@ -43,6 +45,8 @@ def check_seed(seed: object) -> int:
 
 def check_size(model: Model, max_events: int) -> float:
     """Gives the events that a run is expected to log."""
+    if loop := timeless_loop(model, max_events):
+        raise InputError(loop)
     expected = expected_events(model)
     # Near the limit only the run itself can tell.
     if expected > max_events * 1.01:
@@ -51,6 +55,12 @@ def check_size(model: Model, max_events: int) -> float:
             f"{max_events:,} a run; {_TOO_MANY_MEND}"
         )
     return expected
+
+
+def check_keys(model: Model, reader: Reader) -> None:
+    """An engine that went on would give the answer for another model."""
+    if unknown := unknown_to(model, reader):
+        raise InputError(f"the {str(reader.name).lower()} engine cannot run {', '.join(unknown)}")
 
 
 def too_many_events(max_events: int) -> InputError:
@@ -68,14 +78,19 @@ class SimulationRuntime(ABC):
 
     engine: str
     """The engine's name and version, as a log's header gives them."""
+    reader: Reader
 
     def __init__(
         self, model: Model, seed: int = DEFAULT_SEED, *, max_events: int = limits.EVENTS
     ) -> None:
+        self.check_keys(model)
         check_size(model, max_events)
         self._given = model
         self._max_events = max_events
         self.reset(seed)
+
+    def check_keys(self, model: Model) -> None:
+        check_keys(model, self.reader)
 
     def reset(self, seed: int) -> None:
         """Back to before time 0, without the changes that were dispatched."""
@@ -134,4 +149,4 @@ class SimulationRuntime(ABC):
 
     @abstractmethod
     def _records(self) -> NDArray[np.void]:
-        """The events so far in time order, as `events.RECORD`."""
+        """The events so far in time order, as `events.record_type`."""

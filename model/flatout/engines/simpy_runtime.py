@@ -8,20 +8,26 @@ from numpy.typing import NDArray
 
 from flatout.engines.plan import Plan
 from flatout.engines.runtime import SimulationRuntime, too_many_events
-from flatout.engines.simpy_factory import Factory
-from flatout.log.events import RECORD
+from flatout.engines.simpy_factory.factory import Factory
+from flatout.log.events import SIZED_RECORD, record_type
+from flatout.spec.features import Reader
 
-_pack_record = struct.Struct("<qBibiB").pack
+_pack_record = struct.Struct("<qBibiBd").pack
 
 
 class SimPyRuntime(SimulationRuntime):
     engine = f"simpy-{simpy.__version__}"
+    reader = Reader.SIMPY
 
     def _begin(self, plan: Plan, seed: int) -> None:
         events = self._events = bytearray()
 
-        def record(*fields: int) -> None:
+        max_events, most_bytes = self._max_events, self._max_events * SIZED_RECORD.itemsize
+
+        def record(*fields: float) -> None:
             events.extend(_pack_record(*fields))
+            if len(events) > most_bytes:  # even within an instant, which can be as large as a run
+                raise too_many_events(max_events)
 
         self._factory = Factory(plan, seed, record)
 
@@ -37,12 +43,10 @@ class SimPyRuntime(SimulationRuntime):
         return None
 
     def _run_until(self, end_us: int) -> None:
-        env, events = self._factory.env, self._events
-        most_bytes = self._max_events * RECORD.itemsize
+        env = self._factory.env
         while env.peek() < end_us:
             env.step()
-            if len(events) > most_bytes:
-                raise too_many_events(self._max_events)
 
     def _records(self) -> NDArray[np.void]:
-        return np.frombuffer(bytes(self._events), dtype=RECORD)
+        records = np.frombuffer(bytes(self._events), dtype=SIZED_RECORD)
+        return records[list(record_type(self._factory.plan.logs_sizes).names or ())]

@@ -4,85 +4,53 @@ No server does two jobs, nobody waits beside an idle on-duty server who could se
 holds: in each queue, at the door, and among stations that share. No engine's code is used.
 """
 
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from heapq import heappop, heappush
 from itertools import groupby
 
+import numpy as np
+from numpy.typing import NDArray
+
 from flatout.log.check_tickets import Fault
+from flatout.log.check_waiting import (
+    Finding,
+    Turn,
+    Waiting,
+    level,
+    levels,
+    opening,
+    rows_of,
+    turn_of,
+)
 from flatout.log.events import NONE, EventType
-from flatout.log.header import Roster, Steps
+from flatout.log.header import Roster
 from flatout.log.log import Log
+from flatout.log.supply import replaces_the_impatient
 from flatout.spec import network
 from flatout.spec.durations import Duration
 from flatout.spec.model import Model, Order
 
-Turn = tuple[int, int, int]
-"""A ticket's priority, the time that it joined, and its number: the lowest goes first."""
 Seat = tuple[int, int]
 """A pool's place among its station's, and a server in it: the lowest is taken first."""
-Finding = tuple[str, str]
-"""A rule, and how it was broken."""
-
-_CHUNK = 100_000
 
 
-def service_faults(log: Log, model: Model) -> Iterator[Fault]:
+def service_faults(log: Log, model: Model, is_personal: NDArray[np.bool_]) -> Iterator[Fault]:
+    """`is_personal` marks the waits and starts whose order `check_people` judges."""
+    personal, resumes = is_personal.tolist(), log.resumes.tolist()
     line = _Line(log, model)
     index = 0
     since_us = 0
-    for t_us, events in groupby(_rows(log), key=lambda row: row[0]):
+    for t_us, events in groupby(rows_of(log), key=lambda row: row[0]):
         findings = list(line.idle_between(since_us, t_us))
         for row in events:
-            findings += line.apply(*row)
+            findings += line.apply(*row, is_personal=personal[index], resumes=resumes[index])
             index += 1
         findings += line.end_instant(t_us)
         yield from (Fault(rule, index - 1, message) for rule, message in findings)
         since_us = t_us
     for rule, message in line.idle_between(since_us, log.header.horizon_us):
         yield Fault(rule, max(index - 1, 0), message)
-
-
-def _rows(log: Log) -> Iterator[tuple[int, ...]]:
-    for start in range(0, len(log), _CHUNK):
-        columns = (column[start : start + _CHUNK].tolist() for column in log.columns.values())
-        yield from zip(*columns, strict=True)
-
-
-def _levels(steps: Steps, from_us: int, to_us: int) -> Iterator[tuple[int, int, float]]:
-    """The stretches of [from, to), each with the count in force."""
-    index = bisect_right(steps, from_us, key=lambda step: step[0]) - 1
-    while from_us < to_us:
-        count = steps[index][1]
-        index += 1
-        until_us = min(steps[index][0], to_us) if index < len(steps) else to_us
-        yield from_us, until_us, float("inf") if count is None else count
-        from_us = until_us
-
-
-def _level(steps: Steps, t_us: int) -> float:
-    return next(_levels(steps, t_us, t_us + 1))[2]
-
-
-class _Waiting:
-    """Who waits, with the one whose turn is next at hand."""
-
-    def __init__(self) -> None:
-        self._turns: set[Turn] = set()
-        self._heap: list[Turn] = []
-
-    def add(self, turn: Turn) -> None:
-        self._turns.add(turn)
-        heappush(self._heap, turn)
-
-    def discard(self, turn: Turn) -> None:
-        self._turns.discard(turn)
-
-    def first(self) -> Turn | None:
-        while self._heap and self._heap[0] not in self._turns:
-            heappop(self._heap)
-        return self._heap[0] if self._heap else None
 
 
 class _Pool:
@@ -102,9 +70,11 @@ class _Pool:
             self._unseen += 1
         return self._freed[0] if self._freed else self._unseen
 
+    def is_open(self, t_us: int) -> bool:
+        return self.roster.hours.next_open(t_us) == t_us
+
     def is_on_duty(self, server: int, t_us: int) -> bool:
-        is_open = self.roster.hours.next_open(t_us) == t_us
-        return is_open and server < _level(self.roster.staffing, t_us)
+        return self.is_open(t_us) and server < level(self.roster.staffing, t_us)
 
     def release(self, ticket: int, server: int) -> None:
         self.serving[server].discard(ticket)
@@ -123,36 +93,33 @@ class _Station:
         self.is_shared = self.pools[0].roster is not roster
         self.ties_are_known = ties_are_known
         self.compared = 1 if order == "random" else 3 if ties_are_known else 2
-        self.waiting = _Waiting()
+        self.waiting = Waiting()
         self.started: list[tuple[Turn, Seat]] = []
         self.started_on: Counter[Seat] = Counter()
-
-    def turn(self, priority: int, t_us: int, ticket: int) -> Turn:
-        return (priority, -t_us, -ticket) if self.order == "newest" else (priority, t_us, ticket)
 
     def can_start(self, t_us: int) -> bool:
         return self.roster.departs is None or self.roster.departs.next_open(t_us) == t_us
 
-    def start(self, t_us: int, turn: Turn, seat: Seat) -> Iterator[Finding]:
+    def start(self, t_us: int, turn: Turn, seat: Seat, *, resumes: bool) -> Iterator[Finding]:
+        """Work that was set aside needs no train, and even a retiring server finishes it."""
         pool, server, ticket = self.pools[seat[0]], seat[1], abs(turn[2])
         self.started_on[seat] += 1
         tickets = pool.serving.setdefault(server, set())
         problems = []
         if len(tickets) >= min(self.started_on[seat], self.roster.batch):
             problems.append(f"while it has ticket {min(tickets)}")
-        if not pool.is_on_duty(server, t_us):
+        if not (pool.is_open(t_us) if resumes else pool.is_on_duty(server, t_us)):
             problems.append("while not on duty")
-        if not self.can_start(t_us):
+        if not (resumes or self.can_start(t_us)):
             problems.append("though no train leaves then")
         for problem in problems:
             who = f"at {Duration(t_us)}, server {server} of {pool.roster.name}"
             yield "servers", f"{who} takes ticket {ticket} {problem}"
         tickets.add(ticket)
         self.waiting.discard(turn)
-        self.started.append((turn, seat))
 
     def order_of_starts(self, t_us: int) -> Iterator[Finding]:
-        started, sizes = sorted(self.started), Counter(seat for _, seat in self.started)
+        started, used = sorted(self.started), {seat for _, seat in self.started}
         where = f"at {Duration(t_us)}, at {self.name},"
         last, waiter = started[-1][0], self.waiting.first()
         if waiter and waiter[: self.compared] < last[: self.compared]:
@@ -160,15 +127,15 @@ class _Station:
             yield "queue order", f"{where} {ahead}"
         if not self.ties_are_known:
             return
-        seats, (choice, server) = [seat for _, seat in started], max(sizes)
+        seats, (choice, server) = [seat for _, seat in started], max(used)
         if (
             (self.order != "random" and seats != sorted(seats))
             or server > self.pools[choice].lowest_free()
             or any(self._had_a_server(pool, t_us) for pool in self.pools[:choice])
         ):
             yield "queue order", f"{where} tickets do not take the lowest free servers in turn"
-        must_be_full = [seat for seat in sizes if waiter or seat != (choice, server)]
-        if any(sizes[seat] < self.roster.batch for seat in must_be_full):
+        must_be_full = [seat for seat in used if waiter or seat != (choice, server)]
+        if any(self.started_on[seat] < self.roster.batch for seat in must_be_full):
             yield "idle", f"{where} a batch starts with room for a ticket that waits"
 
     def _had_a_server(self, pool: _Pool, t_us: int) -> bool:
@@ -190,19 +157,15 @@ class _Station:
             return
         for pool in self.pools:
             server = pool.lowest_free()
-            for since_us, until_us, staff in _levels(pool.roster.staffing, from_us, to_us):
-                if server < staff and (t_us := self._opening(pool, since_us, until_us)) < until_us:
+            for since_us, until_us, staff in levels(pool.roster.staffing, from_us, to_us):
+                if (
+                    server < staff
+                    and (t_us := opening(pool.roster, self.roster, since_us, until_us)) < until_us
+                ):
                     where = f"at {Duration(t_us)}, ticket {abs(waiter[2])} waits at {self.name}"
                     whose = f" of {pool.roster.name}" if self.is_shared else ""
                     yield "idle", f"{where} beside idle server {server}{whose}"
                     return
-
-    def _opening(self, pool: _Pool, t_us: int, until_us: int) -> int:
-        """The first moment at which the pool is on duty and work may start, or one too late."""
-        t_us = pool.roster.hours.next_open(t_us)
-        while self.roster.departs and t_us < until_us and not self.can_start(t_us):
-            t_us = pool.roster.hours.next_open(self.roster.departs.next_open(t_us))
-        return t_us
 
 
 class _Line:
@@ -219,15 +182,18 @@ class _Line:
         self.kinds = network.kinds_of(model)
         self.wip_limits, self.is_backlog = header.wip_limits, model.arrivals.backlog
         self.initial = sum(model.initial.values())
-        self.door = _Waiting()
+        self.door = Waiting()
         self.let_in: dict[int, tuple[bool, Turn]] = {}
         """In this instant: whether each came from the backlog, and its turn at the door."""
         self.gave_up: list[tuple[_Station, Turn]] = []
+        self.follows_a_drop = replaces_the_impatient(log).tolist()
+        self.late: list[int] = []
+        """Those that an endless supply brought in this instant, after patience ran out."""
         self.admitted = 0
         self.open: dict[int, tuple[Turn, int, Seat | None]] = {}
         """Each open ticket's turn, station and seat."""
 
-    def apply(self, *row: int) -> Iterator[Finding]:
+    def apply(self, *row: int, is_personal: bool, resumes: bool) -> Iterator[Finding]:
         t_us, event, ticket, station, server, detail = row
         if event == EventType.ARRIVE:
             self.open[ticket] = (self.kinds[detail].priority, t_us, ticket), station, None
@@ -243,8 +209,10 @@ class _Line:
             self.admitted += 1
             self.door.discard(turn)
             is_made = self.is_backlog and event == EventType.ARRIVE and server == NONE
+            if event == EventType.ARRIVE and self.follows_a_drop[ticket - 1]:
+                self.late.append(ticket)
             if ticket > self.initial:
-                self.let_in[ticket] = is_made and not self.kinds[detail].every, turn
+                self.let_in[ticket] = is_made and not self.kinds[detail].has_own_arrivals, turn
         seat = None
         if event == EventType.HOLD:
             self.admitted -= 1
@@ -254,11 +222,14 @@ class _Line:
             self.door.add(turn)
         elif event == EventType.START:
             seat = detail, server
-            yield from self.stations[station].start(t_us, turn, seat)
+            yield from self.stations[station].start(t_us, turn, seat, resumes=resumes)
+            if not is_personal:
+                self.stations[station].started.append((turn, seat))
         else:
-            if event != EventType.RETRY:
-                turn = self.stations[station].turn(turn[0], t_us, ticket)
-            self.stations[station].waiting.add(turn)
+            if event not in (EventType.RETRY, EventType.INTERRUPT):
+                turn = turn_of(self.stations[station].order, turn[0], t_us, ticket)
+            if not is_personal:
+                self.stations[station].waiting.add(turn)
         self.open[ticket] = turn, station, seat
 
     def end_instant(self, t_us: int) -> Iterator[Finding]:
@@ -287,14 +258,21 @@ class _Line:
     def _set_aside_the_late(self, t_us: int) -> list[tuple[_Station, Turn]]:
         """Returns those of them who still wait."""
         before = self.admitted + len(self.gave_up) - len(self.let_in)
-        room = max(min(_level(self.wip_limits, t_us) - before, len(self.let_in)), 0)
+        supplied = {ticket for ticket in self.late if self.let_in.pop(ticket, None)}
+        room = max(min(level(self.wip_limits, t_us) - before, len(self.let_in)), 0)
+        others = sorted(self.let_in.values(), key=_door_order)[int(room) :]
         waiting = []
-        for _, (_, _, ticket) in sorted(self.let_in.values(), key=_door_order)[int(room) :]:
+        if self.late:
+            # Who came through the door when can no longer be told from their order.
+            self.let_in.clear()
+            self.late.clear()
+        for ticket in {turn[2] for _, turn in others} | supplied:
             if ticket not in self.open:
                 continue
             turn, at, seat = self.open[ticket]
             if seat:
-                self.stations[at].started.remove((turn, seat))
+                started = self.stations[at].started
+                started[:] = [each for each in started if each != (turn, seat)]
             else:
                 self.stations[at].waiting.discard(turn)
                 waiting.append((self.stations[at], turn))
@@ -304,7 +282,7 @@ class _Line:
         (is_made, last), waiter = max(self.let_in.values(), key=_door_order), self.door.first()
         self.let_in.clear()
         where = f"at {Duration(t_us)}, ticket {last[2]} is let in"
-        if self.admitted > _level(self.wip_limits, t_us):
+        if self.admitted > level(self.wip_limits, t_us):
             yield "servers", f"{where} past the WIP limit"
         if waiter and (is_made or waiter < last):
             yield "queue order", f"{where} ahead of ticket {waiter[2]}"
@@ -313,7 +291,7 @@ class _Line:
         for station in self.stations:
             yield from station.idle_between(from_us, to_us)
         if self.is_backlog or self.door.first():
-            for since_us, _, limit in _levels(self.wip_limits, from_us, to_us):
+            for since_us, _, limit in levels(self.wip_limits, from_us, to_us):
                 if self.admitted < limit:
                     yield (
                         "idle",

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from flatout.log.events import NONE, RECORD, EventType
+from flatout.log.events import NONE, EventType, record_type
 from flatout.log.header import Header
 
 
@@ -22,10 +22,12 @@ class Columns:
     server: NDArray[np.int32]
     kind: NDArray[np.uint8]
     """The ticket's kind on its `arrive` event. On others, see `pool` and `brings_defect`."""
+    size: NDArray[np.float64] | None = None
+    """On each `arrive`, where tickets have sizes of their own. `Tickets.size` is always there."""
 
     @classmethod
     def from_records(cls, header: Header, records: NDArray[np.void]) -> Self:
-        columns = [records[name].copy() for name in RECORD.names or ()]
+        columns = [records[name].copy() for name in records.dtype.names or ()]
         for column in columns:
             column.flags.writeable = False  # the hash and the index are computed only once
         return cls(header, *columns)
@@ -35,7 +37,9 @@ class Columns:
 
     @property
     def columns(self) -> dict[str, NDArray[Any]]:
-        return {name: getattr(self, name) for name in RECORD.names or ()}
+        return {
+            name: getattr(self, name) for name in record_type(self.size is not None).names or ()
+        }
 
     @cached_property
     def pool(self) -> NDArray[np.int16]:
@@ -54,6 +58,29 @@ class Columns:
     def brings_defect(self) -> NDArray[np.bool_]:
         """Whether the event is a deploy that brings a defect, even one due after the horizon."""
         found: NDArray[np.bool_] = (self.type == EventType.DEPLOY) & (self.kind != 0)
+        return found
+
+    @cached_property
+    def may_interrupt(self) -> bool:
+        """By its model, so that runs of one model have the same columns in their tables."""
+        if self.header.model:
+            return any(map(self.header.is_interruptible, range(len(self.header.stations))))
+        return bool(np.any(self.type == EventType.INTERRUPT))
+
+    @cached_property
+    def conflicts(self) -> NDArray[np.bool_]:
+        """Whether the event is a rework that only the deploys made meanwhile brought about."""
+        found: NDArray[np.bool_] = (self.type == EventType.REWORK) & (self.kind != 0)
+        return found
+
+    @cached_property
+    def resumes(self) -> NDArray[np.bool_]:
+        """Whether the event is a `start` that takes up work that was set aside: no new visit."""
+        set_aside = self.type == EventType.INTERRUPT
+        if not set_aside.any():
+            return set_aside  # type: ignore[no-any-return]
+        previous, _ = ticket_links(self.id)
+        found: NDArray[np.bool_] = (self.type == EventType.START) & set_aside[previous]
         return found
 
     def canonical_order(self) -> NDArray[np.intp]:

@@ -34,9 +34,10 @@ def first_difference(left: Log, right: Log, context: int = 3) -> Divergence | No
     mine, theirs = left_order[:shared], right_order[:shared]
     differs = np.zeros(shared + 1, dtype=np.bool_)
     differs[shared] = True
-    for name, column in left.columns.items():
-        values = _stations_as_in(left, right) if name == "station" else right.columns[name]
-        differs[:shared] |= column[mine] != values[theirs]
+    ours = {"size": np.zeros(len(left))} | left.columns
+    others = {"size": np.zeros(len(right))} | right.columns
+    for name, values in (others | {"station": _stations_as_in(left, right)}).items():
+        differs[:shared] |= ours[name][mine] != values[theirs]
     at = int(np.argmax(differs))
 
     def events(log: Log, positions: NDArray[np.intp]) -> list[Event]:

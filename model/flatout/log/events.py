@@ -21,6 +21,7 @@ class EventType(IntEnum):
     START = 7  # is being served at a station
     DEPLOY = 8  # is done
     DROP = 9  # is abandoned on leaving a station, or when its patience runs out there
+    INTERRUPT = 10  # is set aside, and waits at the same station for the same server
 
 
 EVENT_NAMES = tuple(event.name.lower() for event in EventType)
@@ -37,6 +38,12 @@ RECORD = np.dtype(
 )
 """One event as engines hand it over. The columns are hashed in this order, with these types.
 
-Three facts borrow a column that their event has no other use for, so that a run without them keeps
-its hash. `Columns.pool`, `cause` and `brings_defect` read them.
+Some facts borrow a column that their event has no other use for, so that a run without them keeps
+its hash. `Columns.pool`, `cause`, `brings_defect` and `conflicts` read them.
 """
+SIZED_RECORD = np.dtype([*RECORD.descr, ("size", "<f8")])
+"""Where tickets have sizes of their own. It is 0 on any event but `arrive`."""
+
+
+def record_type(has_sizes: bool) -> np.dtype[np.void]:
+    return SIZED_RECORD if has_sizes else RECORD

@@ -87,6 +87,14 @@ class Header:
         return self.origin.caveats if isinstance(self.origin, History) else {}
 
     @property
+    def may_conflict(self) -> bool:
+        stations = self.model.stations if self.model else ()
+        return any(each.rework and each.rework.per_deploy is not None for each in stations)
+
+    def is_interruptible(self, station: int) -> bool:
+        return self.model is not None and self.model.stations[station].interruptible is not None
+
+    @property
     def is_recorded(self) -> bool:
         return self.history is not None and self.history.source == RECORDED
 

@@ -181,6 +181,7 @@ METRICS = {
         Metric("queue_mean", "mean queue", Unit.TICKETS, _LOWER),
         Metric("utilization", "utilization", Unit.SHARE),
         Metric("batches_per_day", "batches", Unit.PER_DAY, counts="batches"),
+        Metric("interruptions_per_day", "interruptions", Unit.PER_DAY, _LOWER, "interruptions"),
         # Of a comparison, a target and a backtest.
         Metric(SOUND_WORK, "work deployed without defects", Unit.PER_DAY, _HIGHER, _UNIT_SIZE),
         Metric(ON_TIME, "share on time", Unit.SHARE, _HIGHER),

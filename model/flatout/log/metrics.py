@@ -52,8 +52,10 @@ def metrics_of_runs(runs: NDArray[np.void], header: Header, warmup_us: int) -> d
     metrics["arrivals_per_day"] = _ratio((everyone["arrived"] - initial) * DAY, span_us)
     metrics["deploys_per_day"] = _ratio(everyone["deploys"] * DAY, span_us)
     kinds = header.model.kinds if header.model else ()
-    sized = [runs["kinds"]["deploys"][:, at] * kind.size for at, kind in enumerate(kinds)]
-    work = np.sum(sized, axis=0) if kinds else everyone["deploys"]
+    groups = [runs["kinds"][:, at] for at in range(len(header.kinds))]
+    sizes = [float(kind.size) for kind in kinds] or [1.0] * len(groups)
+    works = [_work(group, size) for group, size in zip(groups, sizes, strict=True)]
+    work = np.sum(works, axis=0) if works else _work(everyone, 1.0)
     metrics["work_per_day"] = _ratio(work * DAY, span_us)
     # A model without defects says nothing of them, which is not to say that there are none.
     has_defects = any(kind.defects for kind in kinds)
@@ -76,9 +78,10 @@ def metrics_of_runs(runs: NDArray[np.void], header: Header, warmup_us: int) -> d
     by_place: dict[str, Values] = {}
     for index, roster in enumerate(header.pools):
         name, busy = roster.name, busy_us[:, index]
+        billed: Values | int = 0
         if index < len(header.stations):
             station = runs["stations"][:, index]
-            busy = station["busy_us"]
+            busy, billed = station["busy_us"], station["billed"]
             by_place[f"{name}.wait_minutes"] = (
                 _ratio(station["wait_us"], station["started"]) / MINUTE
             )
@@ -86,17 +89,29 @@ def metrics_of_runs(runs: NDArray[np.void], header: Header, warmup_us: int) -> d
             by_place[f"{name}.utilization"] = utilization(busy, roster.pools)
             if roster.departs or (header.model and header.model.stations[index].batch):
                 by_place[f"{name}.batches_per_day"] = _ratio(station["services"] * DAY, span_us)
+            if header.is_interruptible(index):
+                interruptions = station["interruptions"] * DAY
+                by_place[f"{name}.interruptions_per_day"] = _ratio(interruptions, span_us)
         else:
-            by_place[f"pools.{name}.utilization"] = utilization(busy, (index,))
+            name = f"pools.{name}"
+            by_place[f"{name}.utilization"] = utilization(busy, (index,))
         if roster.cost:
             priced = duty_us[:, index] * roster.cost.per_server_hour
-            costs.append((priced + busy * roster.cost.per_busy_hour) / HOUR)
+            by_the_hour = (priced + busy * roster.cost.per_busy_hour) / HOUR
+            by_place[f"{name}.cost"] = by_the_hour + billed * roster.cost.per_visit
+            costs.append(by_place[f"{name}.cost"])
     metrics["cost"] = np.sum(costs, axis=0) if costs else np.full(len(runs), np.nan)
     metrics["cost_per_deploy"] = _ratio(metrics["cost"], everyone["deploys"])
     metrics.update(by_place)
-    for index, kind in enumerate(header.kinds):
-        metrics.update((f"kinds.{kind}.{k}", v) for k, v in _group(runs["kinds"][:, index]))
+    for kind, group, work in zip(header.kinds, groups, works, strict=True):
+        metrics.update((f"kinds.{kind}.{k}", v) for k, v in _group(group))
+        metrics[f"kinds.{kind}.work_per_day"] = _ratio(work * DAY, span_us)
     return metrics
+
+
+def _work(group: NDArray[np.void], size: float) -> Values:
+    """The sizes in the log, or where it has none, the one that all these tickets have."""
+    return np.where(group["work"] > 0, group["work"], group["deploys"] * size)
 
 
 def on_time_shares(runs: NDArray[np.void], header: Header) -> dict[str, Values]:

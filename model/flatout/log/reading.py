@@ -14,16 +14,19 @@ from typing import Annotated, Any, BinaryIO, Literal, TypeVar
 import msgspec
 import numpy as np
 from msgspec import Meta
+from numpy.typing import NDArray
 
 from flatout import limits
 from flatout.errors import InputError, quoted, suggestion
 from flatout.files import GZIP, decode_text, without_fence
-from flatout.log.events import EVENT_NAMES, NONE, RECORD, EventType
+from flatout.log.events import EVENT_NAMES, NONE, SIZED_RECORD, EventType, record_type
 from flatout.log.header import SCHEMA, Header, History
 from flatout.log.log import Log
 from flatout.log.schema_1 import MEANINGS, Minutes, log_from_schema_1
 from flatout.spec.durations import LONGEST
+from flatout.spec.network import logs_sizes
 from flatout.spec.reader import located
+from flatout.spec.sizes import LARGEST
 from flatout.spec.validation import model_from_data
 from flatout.spec.yaml_text import TOO_LARGE
 
@@ -54,6 +57,8 @@ class Event(msgspec.Struct, gc=False, forbid_unknown_fields=True):
     pool: str | None = None
     defect: bool = False
     defect_of: TicketNumber | None = None
+    size: Annotated[float, Meta(gt=0, le=LARGEST)] | None = None
+    conflict: bool = False
 
 
 class Event1(msgspec.Struct, gc=False, forbid_unknown_fields=True):
@@ -145,7 +150,21 @@ def _parse(content: bytes, max_events: int) -> Log:
         return log_from_schema_1(data, ((event.t, event.type, event.id) for event in old))
     header = _header(data)
     events = chain.from_iterable(_pieces(envelope.events, Event, EVENT_NAMES, max_events))
-    return Log.from_records(header, np.fromiter(_records(events, header), RECORD))
+    return Log.from_records(header, _with_sizes_if_any(_records(events, header), header))
+
+
+def _with_sizes_if_any(rows: Iterable[tuple[float, ...]], header: Header) -> NDArray[np.void]:
+    records = np.fromiter(rows, SIZED_RECORD)
+    has_sizes = logs_sizes(header.model) if header.model else bool(records["size"].any())
+    wanted = (records["type"] == EventType.ARRIVE) & has_sizes
+    for index in np.flatnonzero(wanted != (records["size"] > 0))[:1]:
+        problem = (
+            "missing; in this log each arrival has one"
+            if wanted[index]
+            else "only an arrival has one, and only if the model draws or caps sizes; remove it"
+        )
+        raise InputError(f"events[{index}].size: {problem}")
+    return records[list(record_type(has_sizes).names or ())]
 
 
 def _header_data(parts: dict[str, msgspec.Raw]) -> dict[str, Any]:
@@ -251,7 +270,7 @@ def _check_history(history: History) -> None:
         ) from None
 
 
-def _records(events: Iterable[Event], header: Header) -> Iterator[tuple[int, ...]]:
+def _records(events: Iterable[Event], header: Header) -> Iterator[tuple[float, ...]]:
     types = dict(zip(EVENT_NAMES, EventType, strict=True))
     stations: dict[str | None, int] = {name: at for at, name in enumerate(header.stations)}
     kinds: dict[str | None, int] = {name: at for at, name in enumerate(header.kinds or [None])}
@@ -285,4 +304,6 @@ def _records(events: Iterable[Event], header: Header) -> Iterator[tuple[int, ...
             server = event.defect_of or NONE
         elif code is EventType.DEPLOY:
             kind = int(event.defect)
-        yield event.t_us, code, event.id, station, server, kind
+        elif code is EventType.REWORK:
+            kind = int(event.conflict)
+        yield event.t_us, code, event.id, station, server, kind, event.size or 0

@@ -79,6 +79,7 @@ def _event_block(log: Folded, part: slice) -> Block:
         "station": [stations.get(station) for station in log.station[part].tolist()],
         **_pools(log, part),
         "server": known(is_served, log.server[part]),
+        **({"conflict": log.conflicts[part].tolist()} if log.header.may_conflict else {}),
     }
 
 
@@ -124,6 +125,10 @@ def _ticket_block(log: Folded, part: slice, events: NDArray[np.intp]) -> Block:
             block["epic"] = [details.epics[at] if at >= 0 else None for at in details.epic[part]]
         if stored.size:
             block["size"] = known(~np.isnan(details.size[part]), details.size[part])
+    if header.may_conflict:
+        block["conflicts"] = times(log.conflicts[events]).tolist()
+    if log.may_interrupt:
+        block["interruptions"] = times(types == EventType.INTERRUPT).tolist()
     for index, name in enumerate(header.stations):
         waiting, busy = places == waiting_at(index), places == busy_at(index)
         is_known = times(waiting & (types == EventType.ENTER)) == 0
@@ -142,6 +147,8 @@ def identity_columns(log: Folded, tickets: NDArray[np.integer[Any]]) -> Block:
         block["name"] = [ticket_name(header, ticket) for ticket in tickets.tolist()]
     if header.kinds:
         block["kind"] = [header.kinds[kind] for kind in log.tickets.kind[tickets - 1].tolist()]
+    if log.size is not None:
+        block["size"] = log.tickets.size[tickets - 1].tolist()
     return block
 
 

@@ -22,12 +22,21 @@ _SPREAD = [("sum", "f8"), ("around", "f8", (len(PERCENTILES), 2))]
 """Of some durations: their sum, and the two that lie around each percentile."""
 _GROUP = [
     *((name, "f8") for name in ("deploys", "arrived", "deployed", "dropped", "due", "on_time")),
+    ("work", "f8"),
     ("lead_us", _SPREAD),
     ("survival_us", "f8", (len(PERCENTILES),)),
     ("oldest_open_us", "f8"),
 ]
-"""`deploys` counts those in the window, and the rest count the tickets that arrived in it."""
-_STATION = [(name, "f8") for name in ("started", "services", "wait_us", "queued_us", "busy_us")]
+"""`deploys` counts those in the window, and the rest count the tickets that arrived in it.
+
+`work` sums the sizes of those deploys, in a log that has sizes.
+"""
+_STATION = [
+    *((name, "f8") for name in ("started", "services", "interruptions")),
+    *((name, "f8") for name in ("wait_us", "queued_us", "busy_us", "billed")),
+]
+"""`billed` is how many times the price of a visit is due, where a visit has one."""
+_SIZE_UNITS = 2.0**40
 _POOL = [("busy_us", "f8"), ("busy_off_roster_us", "f8")]
 _TOTALS = ("defects", "open_at_start", "open_at_end", "admitted_us", "worked_us")
 
@@ -86,6 +95,7 @@ def summarise(
         leads_us, open_us = age_us[deployed], age_us[members & tickets.open]
         return (
             *(np.count_nonzero(mask) for mask in masks),
+            0 if log.size is None else _total_size(tickets.size[masks[0]]),
             _spread(leads_us),
             _survival(leads_us, open_us),
             open_us.max() if len(open_us) else np.nan,
@@ -102,8 +112,10 @@ def summarise(
             busy_us[pool] += np.array(busy, dtype=object)
             own_us += busy[0]
         started, wait_us, queued_us = window.waits(station, counted)
-        begun = np.count_nonzero(log.t_us[services] >= warmup_us)
-        summary["stations"][station] = started, begun, wait_us, queued_us, float(own_us)
+        begun = np.count_nonzero((log.t_us[services] >= warmup_us) & ~log.resumes[services])
+        counts = started, begun, window.interruptions(services)
+        billed = window.billed(station, tickets)
+        summary["stations"][station] = *counts, wait_us, queued_us, float(own_us), billed
     summary["pools"] = [(float(busy), float(off_roster)) for busy, off_roster in busy_us]
     return summaries
 
@@ -116,6 +128,11 @@ def _sum(values: Times) -> int:
 def _total(values: Times) -> float:
     """The exact sum, rounded once."""
     return float(_sum(values))
+
+
+def _total_size(sizes: NDArray[np.float64]) -> float:
+    """In whole units, so that the order of adding does not matter."""
+    return _total((sizes * _SIZE_UNITS + 0.5).astype(np.int64)) / _SIZE_UNITS
 
 
 def _spread(values: Times) -> tuple[float, NDArray[np.float64]]:
@@ -177,10 +194,25 @@ class _Window:
         # A start straight from another station, as schema 1 logs CI, had no wait.
         waited = visits[fold.place[fold.previous[visits]] == waiting_at(index)]
         return (
-            len(visits),
+            len(visits) - int(np.count_nonzero(log.resumes[visits])),
             _total(log.t_us[waited] - log.t_us[fold.previous[waited]]),
             _total(self.ends[queued] - self.starts[queued]),
         )
+
+    def interruptions(self, services: NDArray[np.int32]) -> int:
+        ends = self.fold.next[services]
+        ends = ends[ends < len(self.log)]
+        is_counted = self.log.t_us[ends] >= self.warmup_us
+        return int(np.count_nonzero(is_counted & (self.log.type[ends] == EventType.INTERRUPT)))
+
+    def billed(self, index: int, tickets: Tickets) -> float:
+        log, model, cost = self.log, self.log.header.model, self.log.header.rosters[index].cost
+        if not (model and cost and cost.per_visit):
+            return 0
+        starts = _events_into(self.fold, busy_at(index))
+        visits = starts[(log.t_us[starts] >= self.warmup_us) & ~log.resumes[starts]]
+        is_sized = model.stations[index].sized
+        return _total_size(tickets.size[log.id[visits] - 1]) if is_sized else len(visits)
 
     def services(self, index: int, roster: Roster) -> NDArray[np.int32]:
         """The starts at a station in time order, with only one for each batch."""

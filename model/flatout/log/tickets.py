@@ -24,6 +24,8 @@ class Tickets:
     deployed: NDArray[np.bool_]
     dropped: NDArray[np.bool_]
     kind: NDArray[np.uint8]
+    size: NDArray[np.float64]
+    """Its own, or else its kind's, or else 1."""
 
     @property
     def open(self) -> NDArray[np.bool_]:
@@ -78,4 +80,11 @@ def tickets_of(log: Columns, fold: Fold) -> Tickets:
     for event, ended in ((EventType.DEPLOY, deployed), (EventType.DROP, dropped)):
         rows, times = having(event)
         left_us[rows], ended[rows] = times, True
-    return Tickets(arrived_us, admitted_us, left_us, deployed, dropped, log.kind[fold.arrivals])
+    kind, model = log.kind[fold.arrivals], log.header.model
+    if log.size is not None:
+        size = log.size[fold.arrivals]
+    elif model and model.kinds:
+        size = np.array([float(each.size) for each in model.kinds])[kind]
+    else:
+        size = np.ones(len(kind))
+    return Tickets(arrived_us, admitted_us, left_us, deployed, dropped, kind, size)

@@ -87,12 +87,13 @@ def _visits(log: Folded, until_us: int, points: int | None) -> rows.Records:
     is_waiting = (log.station >= 0) & (fold.place == waiting_at(log.station.astype(np.int16)))
     # A ticket that is held at the door was never at the station that its arrival names.
     is_waiting[fold.previous[log.type == EventType.HOLD]] = False
-    joins = np.flatnonzero(is_waiting)
+    joins = np.flatnonzero(is_waiting & (log.type != EventType.INTERRUPT))
     joins = joins[_spread(len(joins), points)]
     after = np.minimum(fold.next[joins], last)
     is_started = (fold.next[joins] <= last) & (log.type[after] == EventType.START)
     end = np.where(is_started, fold.next[after], fold.next[joins])
     joined_us, started_us = log.t_us[joins], log.t_us[after]
+    interruptions, aside_us = _follow_interruptions(log, end)
     left_us, has_left = log.t_us[np.minimum(end, last)], end <= last
     return _rows_of(
         {
@@ -102,10 +103,30 @@ def _visits(log: Folded, until_us: int, points: int | None) -> rows.Records:
             **rows.time_columns(log.header, "joined", joined_us.tolist()),
             **rows.time_columns(log.header, "started", rows.known(is_started, started_us)),
             **rows.time_columns(log.header, "left", rows.known(has_left, left_us)),
-            "wait_minutes": rows.known(is_started, (started_us - joined_us) / MINUTE),
-            "service_minutes": rows.known(is_started & has_left, (left_us - started_us) / MINUTE),
+            "wait_minutes": rows.known(is_started, (started_us - joined_us + aside_us) / MINUTE),
+            "service_minutes": rows.known(
+                is_started & has_left, (left_us - started_us - aside_us) / MINUTE
+            ),
+            **({"interruptions": interruptions.tolist()} if log.may_interrupt else {}),
         }
     )
+
+
+def _follow_interruptions(
+    log: Folded, ends: NDArray[np.int32]
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Moves `ends` on to each visit's true end. Gives its interruptions, and time set aside."""
+    counts, aside_us = np.zeros((2, len(ends)), dtype=np.int64)
+    is_interrupt = np.append(log.type == EventType.INTERRUPT, False)
+    resumes, following = np.append(log.resumes, False), np.append(log.fold.next, len(log))
+    visits = np.flatnonzero(is_interrupt[ends])
+    while len(visits):
+        counts[visits] += 1
+        aside_us[visits] += rows.ends_us(log, ends[visits]) - log.t_us[ends[visits]]
+        after = following[ends[visits]]
+        ends[visits] = np.where(resumes[after], following[after], after)
+        visits = visits[is_interrupt[ends[visits]]]
+    return counts, aside_us
 
 
 def _tickets(log: Folded, until_us: int, points: int | None) -> rows.Records:

@@ -19,6 +19,7 @@ TraceEvent = dict[str, Any]
 
 _LINE, _FIRST_STATION = 1, 2
 _FIRST_THREAD = 1000  # viewers take a thread with a process's number for its main thread
+_WAITS: dict[int, str] = {EventType.ENTER: "visit", EventType.INTERRUPT: "set aside"}
 
 
 def trace_events(log: Log) -> Iterator[TraceEvent]:
@@ -65,9 +66,10 @@ def _waits(log: Log, pid: int, place: int) -> Iterator[TraceEvent]:
         if start_us == end_us:
             continue
         # Viewers stack the spans of one name together, so the ticket goes in the arguments.
-        name = "visit" if cause == EventType.ENTER else "wait"
+        name = _WAITS.get(cause, "wait")
         span = {"pid": pid, "tid": pid, "cat": name, "name": name, "id2": {"local": hex(event)}}
-        details = {"ticket": _label(log, ticket), "after": EVENT_NAMES[cause]}
+        after = "conflict" if log.conflicts[event] else EVENT_NAMES[cause]
+        details = {"ticket": _label(log, ticket), "after": after}
         yield {"ph": "b", "ts": start_us, **span, "args": details | _cut_short(log, end_us)}
         yield {"ph": "e", "ts": end_us, **span}
 
@@ -84,7 +86,7 @@ def _services(log: Log, pool: int, threads: Iterator[int]) -> Iterator[TraceEven
     def slice_of(visit: tuple[int, ...]) -> tuple[int, ...]:
         return visit[:4] if header.rosters[visit[3]].batch > 1 else visit  # a batch is one slice
 
-    for key, members in groupby(_rows(*columns, log.id[events]), slice_of):
+    for key, members in groupby(_rows(*columns, events), slice_of):
         start_us, end_us, server, station = key[:4]
         lane = servers[server].take(start_us, end_us)
         if (server, lane) not in tids:
@@ -94,7 +96,8 @@ def _services(log: Log, pool: int, threads: Iterator[int]) -> Iterator[TraceEven
             )
             named = {"name": f"{title} ({lane + 1})" if lane else title}
             yield {"ph": "M", "pid": pid, "tid": tid, "name": "thread_name", "args": named}
-        labels = [_label(log, ticket) for *_, ticket in members]
+        started = [event for *_, event in members]
+        labels = [_label(log, ticket) for ticket in log.id[started].tolist()]
         name = labels[0] if len(labels) == 1 else f"batch of {len(labels)}"
         where = {} if station == pool else {"station": header.stations[station]}
         yield {
@@ -105,8 +108,19 @@ def _services(log: Log, pool: int, threads: Iterator[int]) -> Iterator[TraceEven
             "tid": tids[server, lane],
             "cat": "service",
             "name": " ".join([*where.values(), name]),
-            "args": {"ticket": ", ".join(labels)} | where | _cut_short(log, end_us),
+            "args": {"ticket": ", ".join(labels)} | where | _about_work(log, started, end_us),
         }
+
+
+def _about_work(log: Log, starts: list[int], end_us: int) -> dict[str, Any]:
+    about, end = _cut_short(log, end_us), log.fold.next[starts[0]]
+    if log.size is not None:
+        about["size"] = float(log.tickets.size[log.id[starts] - 1].max())
+    if log.resumes[starts[0]]:
+        about["resumed"] = True
+    if end < len(log) and log.type[end] == EventType.INTERRUPT:
+        about["interrupted"] = True
+    return about
 
 
 class _Lanes:

@@ -65,17 +65,20 @@ def _events(log: Log, part: slice) -> Iterator[str]:
         for index, roster in enumerate(log.header.rosters)
     ]
     columns = (column[part].tolist() for column in log.columns.values())
-    for t_us, event, ticket, station, server, kind in zip(*columns, strict=True):
+    for t_us, event, ticket, station, server, kind, *size in zip(*columns, strict=True):
         arrives = event == EventType.ARRIVE
         before = after = ""  # the keys that sort before and after "id"
         if arrives:
             before = "" if server == NONE else f'"defect_of":{server},'
             after = kinds[kind] if kinds else ""
+            after += f'"size":{size[0]!r},' if size else ""
         elif server != NONE:
             is_shared = event == EventType.START and pools[station]
             after = f'{pools[station][kind] if is_shared else ""}"server":{server},'
         if event == EventType.DEPLOY and kind:
             before = '"defect":true,'
+        elif event == EventType.REWORK and kind:
+            before = '"conflict":true,'
         if station != (0 if arrives else NONE):
             after += stations[station]
         yield f'{{{before}"id":{ticket},{after}"t_us":{t_us},"type":"{EVENT_NAMES[event]}"}}'

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from enum import IntEnum
 from functools import cached_property
-from typing import Self
+from typing import Any, ClassVar, Self
 
 from flatout.errors import InputError, quoted, suggestion
 from flatout.spec.durations import LONGEST, Duration
@@ -12,14 +12,6 @@ from flatout.spec.portable_math import exp, ln, normal_quantile
 
 _Z_90 = 1.2815515655446004
 _WIDEST_LOGNORMAL = 10_000  # p90 / median; wider, and the mean overflows what a duration holds
-
-_EXAMPLES = {
-    "exponential": "{exponential: 45m}",
-    "lognormal": "{lognormal: {median: 30m, p90: 2h}}",
-    "uniform": "{uniform: [10m, 20m]}",
-    "triangular": "{triangular: [10m, 15m, 40m]}",
-    "empirical": "{empirical: [5m, 12m, 1h]}",
-}
 
 
 class Shape(IntEnum):
@@ -34,9 +26,18 @@ class Shape(IntEnum):
 class Time:
     """A shape and the durations that the model gives it, in the model's order."""
 
+    point: ClassVar[Any] = Duration
+    examples: ClassVar = {
+        "exponential": "{exponential: 45m}",
+        "lognormal": "{lognormal: {median: 30m, p90: 2h}}",
+        "uniform": "{uniform: [10m, 20m]}",
+        "triangular": "{triangular: [10m, 15m, 40m]}",
+        "empirical": "{empirical: [5m, 12m, 1h]}",
+    }
+
     def __init__(self, shape: Shape, durations: Iterable[int]) -> None:
         self.shape = shape
-        self.durations = tuple(Duration(duration) for duration in durations)
+        self.durations: tuple[Duration, ...] = tuple(map(self.point, durations))
         numbers = [float(duration) for duration in self.durations]
         if shape is Shape.LOGNORMAL:
             numbers[1] = ln(numbers[1] / numbers[0]) / _Z_90
@@ -48,24 +49,28 @@ class Time:
     @classmethod
     def parse(cls, value: object) -> Self:
         if not isinstance(value, dict):
-            return cls(Shape.FIXED, [Duration.parse(value)])
+            return cls(Shape.FIXED, [cls.point.parse(value)])
+        examples = cls.examples
         if len(value) != 1:
             raise InputError(
-                f"{quoted(value)} must name one distribution, such as {_EXAMPLES['exponential']}"
+                f"{quoted(value)} must name one distribution, such as {examples['exponential']}"
             )
         [(name, given)] = value.items()
-        if name not in _EXAMPLES:
-            raise InputError(f"unknown distribution {quoted(name)}; {suggestion(name, _EXAMPLES)}")
+        if name not in examples:
+            raise InputError(f"unknown distribution {quoted(name)}; {suggestion(name, examples)}")
         shape = Shape[name.upper()]
         listed = _listed(shape, given)
         if not listed:
-            raise InputError(f"{quoted(given)} does not fit {name}; write it as {_EXAMPLES[name]}")
-        durations = [Duration.parse(item) for item in listed]
+            raise InputError(f"{quoted(given)} does not fit {name}; write it as {examples[name]}")
+        durations = [cls.point.parse(item) for item in listed]
         _check_order(shape, durations)
         return cls(shape, durations)
 
+    def points_as_data(self) -> list[object]:
+        return [str(duration) for duration in self.durations]
+
     def to_data(self) -> object:
-        texts = [str(duration) for duration in self.durations]
+        texts = self.points_as_data()
         match self.shape:
             case Shape.FIXED:
                 return texts[0]
@@ -83,14 +88,14 @@ class Time:
             return median * exp(sigma * sigma / 2)
         return sum(self.durations) / len(self.durations)
 
-    def with_mean(self, mean_us: int) -> "Time":
+    def with_mean(self, mean_us: int) -> Self:
         """The same shape, stretched. A time of zero has no shape to keep."""
         if mean_us == 0 or self.mean_us == 0:
-            return Time(Shape.FIXED, [mean_us])
+            return type(self)(Shape.FIXED, [mean_us])
         factor = mean_us / self.mean_us
         least = 1 if self.shape is Shape.LOGNORMAL else 0
         stretched = (math.floor(duration * factor + 0.5) for duration in self.durations)
-        return Time(self.shape, (min(max(duration, least), LONGEST) for duration in stretched))
+        return type(self)(self.shape, (min(max(each, least), LONGEST) for each in stretched))
 
     def quantile(self, u: float) -> float:
         """The inverse distribution function, in microseconds. Kernels repeat it to the bit."""
@@ -169,4 +174,6 @@ def _check_order(shape: Shape, durations: list[Duration]) -> None:
                 f"and a p90 from 1 to {_WIDEST_LOGNORMAL:,} times the median"
             )
     elif shape is not Shape.EMPIRICAL and durations != sorted(durations):
-        raise InputError(f"[{texts}] is out of order; list the durations from short to long")
+        is_time = isinstance(durations[0], Duration)
+        mend = "durations from short to long" if is_time else "sizes from small to large"
+        raise InputError(f"[{texts}] is out of order; list the {mend}")

@@ -4,6 +4,7 @@ import functools
 from pathlib import Path
 
 DEFAULT = "factory"
+_FIRST = (DEFAULT, "agent-team")
 HOME_MODEL = "home.yaml"
 
 
@@ -14,9 +15,10 @@ def public_dir() -> Path:
 
 
 def example_paths() -> dict[str, Path]:
-    """By name, the default first."""
+    """By name, after the two that a visitor should see first."""
     paths = (public_dir() / "examples").glob("*.yaml")
-    return {path.stem: path for path in sorted(paths, key=lambda p: (p.stem != DEFAULT, p.stem))}
+    by_name = {path.stem: path for path in sorted(paths, key=lambda path: path.stem)}
+    return {name: by_name[name] for name in _FIRST if name in by_name} | by_name
 
 
 @functools.cache

@@ -1,17 +1,33 @@
-"""Which keys a model uses. An engine or a short cut lists those it supports, and refuses the rest.
+"""Which keys a model uses, and who understands each.
 
-The keys are read off the model's types, so one that is added later is refused unasked.
+The keys are read off the model's types, so one that is added there is refused by every engine, and
+silences theory, until it has a row in `KNOWN_TO`.
 """
 
 from collections.abc import Collection, Iterator
+from enum import Flag, auto
+from functools import cache
 from typing import NamedTuple
 
 from flatout.spec.model import Batch, Model, Part, Station
 from flatout.spec.reader import fields_of
+from flatout.spec.sizes import Size
+
+
+class Reader(Flag):
+    SIMPY = auto()
+    RUST = auto()
+    THEORY = auto()
+    """The traffic equations hold, and the formulas for waits either hold or know to keep silent."""
+
+
+_ENGINES = Reader.SIMPY | Reader.RUST
+_ALL = _ENGINES | Reader.THEORY
 
 NO_EFFECT_ON_EVENTS = frozenset(
     {"version", "name", "question", "stations.role", "stations.delay", "stations.guessed"}
-    | {"stations.cost.per_server_hour", "stations.cost.per_busy_hour"}
+    | {"stations.cost.per_server_hour", "stations.cost.per_busy_hour", "stations.cost.per_visit"}
+    | {"stations.assumed"}
 )
 SIMPLE_LINE = NO_EFFECT_ON_EVENTS | {
     "horizon",
@@ -26,6 +42,28 @@ SIMPLE_LINE = NO_EFFECT_ON_EVENTS | {
 """What every engine runs."""
 
 
+def _rows(readers: Reader, holder: str, keys: str) -> dict[str, Reader]:
+    return {f"{holder}.{key}".lstrip("."): readers for key in keys.split()}
+
+
+KNOWN_TO = {
+    **dict.fromkeys(SIMPLE_LINE, _ALL),
+    **_rows(_ALL, "", "start holidays wip_limit initial changes.at changes.set"),
+    **_rows(_ALL, "arrivals", "hours backlog"),
+    **_rows(_ALL, "pools", "name servers hours holidays role assumed"),
+    **_rows(_ALL, "pools.cost", "per_server_hour per_busy_hour"),
+    **_rows(_ALL, "kinds", "name share size drawn_size priority every hours role assumed"),
+    **_rows(_ALL, "kinds.defects", "chance kind after"),
+    **_rows(_ALL, "stations", "pools hours drop batch.size priority only aside departs order"),
+    **_rows(_ALL, "stations", "patience rework.effort rework.limit"),
+    **_rows(_ALL, "stations.by_kind", "time drop rework.chance"),
+    **_rows(_ENGINES, "kinds", "at_once until max_size defects.sized"),
+    **_rows(_ENGINES, "stations", "size_power same_as interruptible"),
+    **_rows(_ENGINES, "stations.rework", "sized per_deploy"),
+}
+"""`drawn_size` is a `size` that is a distribution, and `size_power` a `sized` that is not 1."""
+
+
 class Feature(NamedTuple):
     key: str
     """The same in every model: `stations.rework.limit`."""
@@ -38,24 +76,44 @@ def features(model: Model) -> list[Feature]:
     return list(_features(model, "", ""))
 
 
+def unknown_to(model: Model, reader: Reader) -> list[str]:
+    """The paths of the model's keys that `reader` would otherwise ignore."""
+    return unsupported(model, _known_to(reader))
+
+
+@cache
+def _known_to(reader: Reader) -> frozenset[str]:
+    return frozenset(key for key, readers in KNOWN_TO.items() if reader in readers)
+
+
 def unsupported(model: Model, supported: Collection[str]) -> list[str]:
     """The paths of the features that are not `supported`, without those that lie inside them."""
-    holders = {key[:at] for key in supported for at, mark in enumerate(key) if mark == "."}
-    return [
+    holders = _holders(frozenset(supported))
+    paths = (
         path
         for key, path in features(model)
         if key not in supported
         and key not in holders
         and ("." not in key or key.rpartition(".")[0] in holders)
-    ]
+    )
+    return list(dict.fromkeys(paths))
+
+
+@cache
+def _holders(keys: frozenset[str]) -> set[str]:
+    return {key[:at] for key in keys for at, mark in enumerate(key) if mark == "."}
 
 
 def _features(part: Part, key: str, path: str) -> Iterator[Feature]:
     for name, field in fields_of(type(part)).items():
         value = getattr(part, name)
-        if value == field.default or _does_nothing(value):
+        if value is field.default or value == field.default or _does_nothing(value):
             continue
         yield Feature(key + name, path + name)
+        if isinstance(value, Size) and value.drawn:
+            yield Feature(f"{key}drawn_size", path + name)
+        if name == "sized" and value != 1:
+            yield Feature(f"{key}size_power", path + name)
         for place, inner in _parts_in(value, path + name):
             yield from _features(inner, f"{key}{name}.", f"{place}.")
 

@@ -85,19 +85,21 @@ class Hours:
 
     def after(self, t_us: int, work_us: int) -> int:
         """The first moment by which `work_us` of duty, at least 1, has passed since `t_us`."""
-        if self.days_off and (begun := bisect_right(self.days_off, (t_us, math.inf))):
-            done = self._usual_duty(max(t_us, self.days_off[begun - 1][1])) - self._lost[begun]
-        else:
-            done = self._usual_duty(t_us)
-        last_us = done + work_us - 1
+        last_us = self.duty_until(t_us) + work_us - 1
         if self.days_off:
             last_us += self._lost[bisect_right(self._duty_at_break, last_us)]
         weeks, last_us = divmod(last_us, self.weekly_us)
         span = bisect_right(self._duty_before, last_us) - 1
         return weeks * WEEK + self._opens[span] + last_us + 1 - self._duty_before[span]
 
-    def duty_before(self, t_us: NDArray[np.int64]) -> NDArray[np.int64]:
+    def duty_until(self, t_us: int) -> int:
         """How much of [0, t) is on duty."""
+        if self.days_off and (begun := bisect_right(self.days_off, (t_us, math.inf))):
+            return self._usual_duty(max(t_us, self.days_off[begun - 1][1])) - self._lost[begun]
+        return self._usual_duty(t_us)
+
+    def duty_before(self, t_us: NDArray[np.int64]) -> NDArray[np.int64]:
+        """`duty_until` for many times."""
         lost_us: NDArray[np.int64] | int = 0
         if self.days_off:
             since, until = np.array([(0, 0), *self.days_off], dtype=np.int64).T

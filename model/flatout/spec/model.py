@@ -11,6 +11,7 @@ from flatout.spec.dates import Holidays, Moment
 from flatout.spec.distributions import Time
 from flatout.spec.durations import Duration
 from flatout.spec.hours import Departures, Hours
+from flatout.spec.sizes import LARGEST, Size
 
 VERSION = 1
 
@@ -34,6 +35,13 @@ Chance = Annotated[float, Meta(ge=0, le=1, description="a chance from 0 to 1, su
 Factor = Annotated[float, Meta(gt=0, le=1e6, description="a number above 0, up to 1,000,000")]
 Amount = Annotated[float, Meta(ge=0, le=1e12, description="a finite number, zero or more")]
 Flag = Annotated[bool, Meta(description="true or false")]
+Power = Annotated[
+    bool | Annotated[float, Meta(ge=0, le=10)],
+    Meta(description="true, false or a power from 0 to 10, such as 1.2"),
+]
+MaxSize = Annotated[
+    float, Meta(ge=1e-6, le=LARGEST, description="a size from 0.000001 to 1,000,000")
+]
 Priority = Annotated[int, _whole(-1000, 1000)]
 Order = Annotated[
     Literal["oldest", "newest", "random"], Meta(description="oldest, newest or random")
@@ -64,7 +72,7 @@ def _rebuilt(kind: type[Part], fields: dict[str, Any]) -> Part:
     return kind(**fields)
 
 
-def _plain(value: Duration | Time | Hours | Holidays) -> object:
+def _plain(value: Duration | Time | Size | Hours | Holidays) -> object:
     return str(value) if isinstance(value, Duration) else value.to_data()
 
 
@@ -75,6 +83,8 @@ class Rework(Part, frozen=True):
     to: Name
     effort: Factor = 1.0
     limit: Annotated[int, _whole(0, 1_000_000)] | None = None
+    sized: Flag = False
+    per_deploy: Chance | None = None
 
 
 class Batch(Part, frozen=True):
@@ -84,10 +94,11 @@ class Batch(Part, frozen=True):
 
 
 class Cost(Part, frozen=True):
-    """The price of an hour on duty and of an hour busy, for each server."""
+    """The price of a server's hour on duty, of its hour busy, and of one visit to a station."""
 
     per_server_hour: Amount = 0.0
     per_busy_hour: Amount = 0.0
+    per_visit: Amount = 0.0
 
 
 class Pool(Part, frozen=True):
@@ -99,6 +110,7 @@ class Pool(Part, frozen=True):
     holidays: Holidays | None = None
     cost: Cost | None = None
     role: Name | None = None
+    assumed: Names = ()
 
 
 class OwnRework(Part, frozen=True):
@@ -123,7 +135,7 @@ class Station(Part, frozen=True, kw_only=True):
     pools: Names = ()
     time: Time
     hours: Hours | None = None
-    sized: Flag = False
+    sized: Power = False
     rework: Rework | None = None
     drop: Chance = 0.0
     batch: Batch | None = None
@@ -138,6 +150,9 @@ class Station(Part, frozen=True, kw_only=True):
     departs: Departures | None = None
     order: Order = "oldest"
     patience: Time | None = None
+    same_as: Name | None = None
+    interruptible: Duration | None = None
+    assumed: Names = ()
 
 
 class Arrivals(Part, frozen=True):
@@ -154,18 +169,33 @@ class Defects(Part, frozen=True):
     chance: Chance
     kind: Name
     after: Time
+    sized: Flag = False
 
 
 class Kind(Part, frozen=True):
-    """A class of tickets, with a share of the arrivals or its own. A lower priority goes first."""
+    """A class of tickets, with a share of the arrivals, its own, or an endless supply."""
 
     name: Name
     share: Amount | None = None
-    size: Factor = 1.0
+    size: Size = Size(1)
     priority: Priority = 0
     every: Time | None = None
     hours: Hours | None = None
     defects: Defects | None = None
+    at_once: Annotated[int, _whole(0, limits.SERVERS)] | None = None
+    until: Name | None = None
+    role: Name | None = None
+    max_size: MaxSize | None = None
+    assumed: Names = ()
+
+    @property
+    def has_own_sizes(self) -> bool:
+        """Whether a ticket's size may differ from `size`, so that the log has to give it."""
+        return self.size.drawn is not None or self.max_size is not None
+
+    @property
+    def has_own_arrivals(self) -> bool:
+        return self.every is not None or self.at_once is not None
 
 
 class Change(Part, frozen=True):

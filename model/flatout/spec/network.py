@@ -48,6 +48,32 @@ def kinds_of(model: Model) -> tuple[Kind, ...]:
     return model.kinds or (EVERY_TICKET,)
 
 
+def is_endless(model: Model) -> bool:
+    """Whether some work comes as fast as it leaves, so that its demand is not a given."""
+    return model.arrivals.backlog or any(kind.at_once is not None for kind in model.kinds)
+
+
+def logs_sizes(model: Model) -> bool:
+    return any(kind.has_own_sizes for kind in model.kinds)
+
+
+def until_of(model: Model, kind: Kind) -> int:
+    """A ticket of `at_once` makes room for the next on reaching this position, or any later one."""
+    return model.station_names.index(kind.until) if kind.until else len(model.stations)
+
+
+def interrupted_by(model: Model, index: int) -> list[int]:
+    """The stations whose work this one may interrupt, the least urgent first."""
+    stations, urgent = model.stations, model.stations[index]
+    return [
+        at
+        for at in reversed(helping_order(model))
+        if stations[at].interruptible is not None
+        and stations[at].priority > urgent.priority
+        and {*stations[at].pools} & {*urgent.pools}
+    ]
+
+
 def pools_of(model: Model) -> list[Pool]:
     """First each station's own servers, none if it uses shared ones, and then the shared pools."""
     own = (

@@ -31,19 +31,19 @@ _WORK_IN_VISITS = 660
 
 def random_model(seed: int) -> Model:
     """A model of some hundreds of events. About half use only fixed times, which makes ties."""
-    maker = _Maker(seed)
+    maker = Maker(seed)
     line = maker.model()
     return model_from_data(_Organiser(maker, line).model() if maker.maybe(0.6) else line)
 
 
 def random_line(seed: int) -> Model:
     """The same model, before it was given pools, routes by kind, dates, trains or patience."""
-    return model_from_data(_Maker(seed).model())
+    return model_from_data(Maker(seed).model())
 
 
-class _Maker:
-    def __init__(self, seed: int) -> None:
-        self._stream, self._draws = Stream(seed, stream_key("model")), count()
+class Maker:
+    def __init__(self, seed: int, purpose: str = "model") -> None:
+        self._stream, self._draws = Stream(seed, stream_key(purpose)), count()
         self.is_tied = self.maybe(0.5)
         self.gap_ticks = self.between(1, 3)
         first = self.between(0, len(_NAMES) - 1)
@@ -142,7 +142,7 @@ class _Maker:
 class _Organiser:
     """Gives a line the keys that make it an organisation."""
 
-    def __init__(self, maker: _Maker, line: dict[str, Any]) -> None:
+    def __init__(self, maker: Maker, line: dict[str, Any]) -> None:
         self.make, self.data = maker, line
         self.start = date(2027, 12, 20) + timedelta(maker.between(0, 6))
         self.settings: list[tuple[str, object]] = []

@@ -16,10 +16,12 @@ import msgspec
 from flatout.errors import InputError, quoted, suggestion
 from flatout.spec.dates import Holidays, Moment, parse_date
 from flatout.spec.distributions import Time
+from flatout.spec.durations import Duration
 from flatout.spec.hours import Departures, Hours
 from flatout.spec.keys import key_of
 from flatout.spec.model import Chance, Change, Kind, Model, OwnValues, Part, Pool, Station
 from flatout.spec.rates import gap_of
+from flatout.spec.sizes import Size
 from flatout.spec.yaml_text import dump_value, plain_scalar
 
 P = TypeVar("P", bound=Part)
@@ -146,7 +148,7 @@ def _is_part(annotation: Any) -> bool:
 def read_value(value: object, annotation: Any, path: str) -> Any:
     annotation = without_none(annotation)
     core, meta = _split(annotation)
-    if core in (Moment, Time, Hours, Departures, Holidays):
+    if core in (Moment, Duration, Time, Size, Hours, Departures, Holidays):
         if isinstance(value, core):
             return value
         with located(path):
@@ -201,7 +203,7 @@ def _wanted(annotation: Any) -> str:
     core, meta = _split(annotation)
     if meta.description:
         return meta.description
-    if core is Moment:
+    if core in (Moment, Duration):
         return "a duration, such as 14d"
     if core is Time:
         return "a duration or a distribution, such as 10m or {exponential: 45m}"

@@ -10,9 +10,9 @@ import msgspec
 from flatout.errors import InputError, quoted, suggestion
 from flatout.spec.dates import Moment
 from flatout.spec.distributions import Shape, Time
-from flatout.spec.durations import Duration
 from flatout.spec.model import Arrivals, Change, Kind, Model, OwnValues, Part, Pool, Station
 from flatout.spec.reader import fields_of, located, read_part, read_value, without_none
+from flatout.spec.sizes import DrawnSize, Size
 from flatout.spec.yaml_text import parse_yaml
 
 Settings = Mapping[str, Any] | Iterable[str]
@@ -21,12 +21,13 @@ RESERVED_NAMES = ("arrivals", "initial", "kinds")
 _TOP_LEVEL = tuple(key for key in fields_of(Model) if key not in ("version", "stations", "changes"))
 _NAMED_PARTS: dict[str, type[Kind | Pool]] = {"kinds": Kind, "pools": Pool}
 _TEXT_PATH = re.compile(r"name|question|.+\.rework\.to|kinds\..+\.defects\.kind")
+_NAME_OR_NONE_PATH = re.compile(r".+\.same_as|kinds\..+\.until")
 _CHANGEABLE_AT_STATION = re.compile(
-    r"servers|patience(\..+)?|(by_kind\.\*\.)?(drop|rework\.chance|time(\..+)?)"
+    r"servers|patience(\..+)?|rework\.per_deploy|(by_kind\.\*\.)?(drop|rework\.chance|time(\..+)?)"
 )
 _CHANGEABLE_ELSEWHERE = re.compile(
-    r"wip_limit|pools\.\*\.servers|kinds\.\*\.defects\.chance"
-    r"|(arrivals\.every|kinds\.\*\.(every|defects\.after))(\..+)?"
+    r"wip_limit|pools\.\*\.servers|kinds\.\*\.(defects\.chance|at_once|max_size)"
+    r"|(arrivals\.every|kinds\.\*\.(every|size|defects\.after))(\..+)?"
 )
 
 
@@ -47,7 +48,9 @@ def parse_setting(text: str) -> tuple[str, Any]:
 def parse_value(path: str, text: str) -> Any:
     if not text.strip():
         raise InputError(f"{_shown(path)}: the value is missing; give one, or none to remove it")
-    if _TEXT_PATH.fullmatch(path):
+    if _TEXT_PATH.fullmatch(path) or (
+        _NAME_OR_NONE_PATH.fullmatch(path) and text.strip() != "none"
+    ):
         return text.strip()
     with located(_shown(path)):
         return None if text.strip() == "none" else parse_yaml(text)
@@ -161,7 +164,7 @@ def _changed(model: Model, change: Change) -> Model:
         if not can_change(model, path):
             raise InputError(
                 f"{_shown(path)} cannot change during a run; "
-                "only servers, times, chances, arrivals.every and wip_limit can"
+                "only servers, times, sizes, chances, gaps, at_once and wip_limit can"
             )
         if lacking := _lacking(model, path):
             raise InputError(f"{_shown(path)}: {lacking}; give it one from the start")
@@ -173,12 +176,16 @@ def _lacking(model: Model, path: str) -> str | None:
     """A change turns a value that is there; it cannot add a loop, a stream or a deadline."""
     station, keys = split_path(model, path)
     if station is not None and keys[0] in ("rework", "patience"):
-        return (
-            None if getattr(model.stations[station], keys[0]) else f"the station has no {keys[0]}"
-        )
+        part = getattr(model.stations[station], keys[0])
+        if part and keys[-1] == "per_deploy" and part.per_deploy is None:
+            return "the rework has no per_deploy, which may be 0"
+        return None if part else f"the station has no {keys[0]}"
     if station is None and keys[0] == "kinds":
-        kind, (key, *_) = _named(_names(model, "kinds"), keys[1], "kinds", path)
-        return None if getattr(model.kinds[kind], key) else f"the kind has no {key}"
+        index, (key, *_) = _named(_names(model, "kinds"), keys[1], "kinds", path)
+        kind = model.kinds[index]
+        if key in ("size", "max_size"):
+            return None if kind.has_own_sizes else "the kind has no drawn size or max_size"
+        return f"the kind has no {key}" if getattr(kind, key) is None else None
     return None
 
 
@@ -289,6 +296,9 @@ def _assign(data: dict[str, Any], part: type[Part], keys: list[str], value: Any,
     elif kind is Time:
         with located(_shown(path)):
             data[key] = _retimed(data.get(key), ".".join(rest), value)
+    elif kind is Size:
+        with located(_shown(path)):
+            data[key] = _resized(data.get(key), ".".join(rest), value)
     elif isinstance(kind, type) and issubclass(kind, Part):
         data[key] = dict(data[key]) if isinstance(data.get(key), dict) else {}
         _assign(data[key], kind, rest, value, path)
@@ -296,14 +306,22 @@ def _assign(data: dict[str, Any], part: type[Part], keys: list[str], value: Any,
         raise InputError(f"{_shown(path)}: {key} has no keys; set {key} itself")
 
 
-def _retimed(old: object, key: str, value: object) -> object:
-    if key in ("exponential", "lognormal", "uniform", "triangular", "empirical"):
+def _resized(old: object, key: str, value: object) -> object:
+    drawn = old.drawn if isinstance(old, Size) else old if isinstance(old, dict) else None
+    if drawn is None and key == "mean":
+        return value
+    resized = _retimed(drawn or 1, key, value, DrawnSize)
+    return resized.to_data() if isinstance(resized, Time) else resized
+
+
+def _retimed(old: object, key: str, value: object, of: type[Time] = Time) -> object:
+    if key in of.examples:
         return {key: value}
     if old is None:
         raise InputError("there is no time to change; set the whole time, such as 25m")
     if key.removeprefix("lognormal.") == "mean":
-        time = old if isinstance(old, Time) else Time.parse(old)
-        stretched = time.with_mean(Duration.parse(value))
+        time = old if isinstance(old, Time) else of.parse(old)
+        stretched = time.with_mean(of.point.parse(value))
         # Rounding can put the other shapes out of range, so they are read again.
         return stretched if stretched.shape is Shape.EMPIRICAL else stretched.to_data()
     match key.removeprefix("lognormal."), old.to_data() if isinstance(old, Time) else old:
@@ -314,7 +332,8 @@ def _retimed(old: object, key: str, value: object) -> object:
         case "low" | "mode" | "high" as name, {"triangular": [low, mode, high]}:
             points = {"low": low, "mode": mode, "high": high} | {name: value}
             return {"triangular": [*points.values()]}
-    raise InputError(f"this time has no {quoted(key)}; set its mean, or the whole time")
+    what = "time" if of is Time else "size"
+    raise InputError(f"this {what} has no {quoted(key)}; set its mean, or the whole {what}")
 
 
 def _shown(path: str) -> str:

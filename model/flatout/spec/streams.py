@@ -32,6 +32,11 @@ def defect_identity(cause: int) -> int:
     return _mix(cause + _GOLDEN & _MASK)
 
 
+def piece_identity(whole: int, piece: int) -> int:
+    """The first piece, number 0, draws as the whole ticket would have."""
+    return _mix(whole + (piece + 1) * _GOLDEN & _MASK) if piece else whole
+
+
 class Stream:
     def __init__(self, seed: int, key: int) -> None:
         self._base = _mix(_mix(seed + _GOLDEN & _MASK) ^ key)

@@ -1,6 +1,7 @@
 """The traffic equations: how often a ticket visits each station, and what each can pass.
 
 They describe a usual week in the long run, so they see no holidays, and no ticket giving up.
+Nor do they see the work of `at_once`, conflicts or interruptions, so with those a load is a floor.
 """
 
 import math
@@ -18,13 +19,16 @@ from numpy.typing import NDArray
 from flatout.spec import network
 from flatout.spec.distributions import Time
 from flatout.spec.durations import WEEK
+from flatout.spec.features import Reader, unknown_to
 from flatout.spec.hours import ALWAYS, Hours
 from flatout.spec.model import Arrivals, Kind, Model, Pool, Rework, Station
 from flatout.spec.settings import eras
 from flatout.spec.sharing import groups
+from flatout.spec.sizes import pieces_of, to_power
 
 # A loop that never ends would make the equations singular.
 _ALMOST_CERTAIN = 1 - 1e-12
+_SIZE_CLASSES = 16
 
 
 class Limit(NamedTuple):
@@ -64,26 +68,33 @@ def demand_per_us(model: Model) -> float:
         return math.inf
     weights = _arriving(model)
     own = sum(_rate(kind.every, kind.hours) for kind in model.kinds)
-    with_defects = sum(_with_defects(model, weights)) / sum(weights)
-    return (_rate(model.arrivals.every, model.arrivals.hours) + own) * with_defects
+    tickets = sum(_in_pieces(model, _with_defects(model, weights))) / sum(weights)
+    return (_rate(model.arrivals.every, model.arrivals.hours) + own) * tickets
 
 
 def traffic(model: Model) -> Traffic:
-    weights = _with_defects(model, _arriving(model))
-    alike: defaultdict[tuple[object, ...], list[tuple[Kind, float]]] = defaultdict(list)
+    return _traffic(model, _with_defects(model, _arriving(model)))
+
+
+def _traffic(model: Model, wholes: list[float]) -> Traffic:
+    """`wholes` is in proportion to each kind's tickets, before a cap on size splits them."""
+    weights = _in_pieces(model, wholes)
+    is_linear = all(s.sized in (0, 1) and not (s.rework and s.rework.sized) for s in model.stations)
+    alike: defaultdict[tuple[object, ...], list[tuple[Kind, float, float]]] = defaultdict(list)
     journeys = {}
-    for kind, weight, journey in zip(
-        network.kinds_of(model), weights, _journeys(model), strict=True
+    for kind, whole, route in zip(
+        network.kinds_of(model), wholes, network.routes_of(model), strict=True
     ):
-        if weight:
-            times = (network.visit_of(station, kind).time.mean_us for station in model.stations)
-            key = (journey, *times)
-            alike[key].append((kind, weight))
+        times = [network.visit_of(station, kind).time.mean_us for station in model.stations]
+        for size, tickets in _size_classes(kind, is_linear=is_linear) if whole else ():
+            journey = _journey(model, kind, route, size)
+            key: tuple[object, ...] = (journey, is_linear or size, *times)
+            alike[key].append((kind, size, whole * tickets))
             journeys[key] = journey
     totals = np.zeros((4, len(model.stations)))
     for key, members in alike.items():
-        weight = sum(each for _, each in members)
-        size = sum(kind.size * each for kind, each in members) / weight
+        weight = sum(each for *_, each in members)
+        size = sum(own * each for _, own, each in members) / weight
         totals += np.array(_flows(model, journeys[key], members[0][0], size)) * (
             weight / sum(weights)
         )
@@ -136,6 +147,7 @@ def may_hide_overload(model: Model) -> bool:
     last = final_era(model)
     return not last.arrivals.backlog and (
         last.wip_limit is not None
+        or bool(unknown_to(last, Reader.THEORY))
         or any(s.batch or s.departs or s.pools or s.patience for s in last.stations)
     )
 
@@ -149,6 +161,8 @@ def may_fall_behind(model: Model, index: int) -> bool:
     station = model.stations[index]
     if station.patience:
         return False
+    if unknown_to(model, Reader.THEORY):
+        return True
     if index >= stations_that_see_all_demand(model) or has_failing_batches(station):
         return True
     # A train that is still out, or whose server is busy elsewhere, misses its departure.
@@ -181,7 +195,7 @@ def expected_events(model: Model) -> float:
         end = min(until, model.horizon)
         span = end - start - sum(b - a for a, b in network.days_off(model, start, end))
         if span > 0:
-            total += _events_in(era, span)
+            total += _events_in(era, span) + _supplied_events_in(era, span)
     return total
 
 
@@ -204,6 +218,8 @@ def _rate(every: Time | None, hours: Hours | None) -> float:
 def _arriving(model: Model) -> list[float]:
     """In proportion to each kind's arrivals. Beside an endless backlog, no others count."""
     shares = [kind.share or 0.0 for kind in network.kinds_of(model)]
+    if not any(shares) and not any(kind.every for kind in model.kinds):
+        return [0.0 if kind.at_once is None else kind.at_once or 1.0 for kind in model.kinds]
     if model.arrivals.backlog or not any(kind.every for kind in model.kinds):
         return shares
     each_share = _rate(model.arrivals.every, model.arrivals.hours) / (sum(shares) or 1)
@@ -216,10 +232,17 @@ def _with_defects(model: Model, arriving: list[float]) -> list[float]:
         return arriving
     names = [kind.name for kind in model.kinds]
     brings = np.zeros((len(names), len(names)))
-    for index, (kind, journey) in enumerate(zip(model.kinds, _journeys(model), strict=True)):
-        if kind.defects:
-            deploys = min(_flows(model, journey, kind, 1)[-1][-1], 1)
-            brings[names.index(kind.defects.kind), index] = kind.defects.chance * deploys
+    for index, (kind, route) in enumerate(zip(model.kinds, network.routes_of(model), strict=True)):
+        for size, tickets in _size_classes(kind) if kind.defects else ():
+            assert kind.defects is not None
+            chance = kind.defects.chance
+            chance = 1 - (1 - chance) ** size if kind.defects.sized else chance
+            deploys = min(_flows(model, _journey(model, kind, route, size), kind, 1)[-1][-1], 1)
+            brings[names.index(kind.defects.kind), index] += chance * deploys * tickets
+    if any(kind.max_size for kind in model.kinds):
+        # Pieces can each bring a defect, and so multiply for ever. Some generations stand for that.
+        generations = [np.linalg.matrix_power(brings, n) @ arriving for n in range(8)]
+        return [float(weight) for weight in np.sum(generations, axis=0)]
     solved = np.linalg.solve(np.eye(len(names)) - brings, arriving)
     return [max(weight, 0.0) for weight in solved.tolist()]
 
@@ -235,12 +258,30 @@ class _Journey(NamedTuple):
     exits: tuple[_Exit, ...]
 
 
-def _journeys(model: Model) -> Iterator[_Journey]:
-    for kind, route in zip(network.kinds_of(model), network.routes_of(model), strict=True):
-        limits = (station.rework.limit if station.rework else None for station in model.stations)
-        visits = (network.visit_of(station, kind) for station in model.stations)
-        exits = (_Exit(*visit[1:], limit) for visit, limit in zip(visits, limits, strict=True))
-        yield _Journey(route, tuple(exits))
+def _journey(model: Model, kind: Kind, route: network.Route, size: float) -> _Journey:
+    def exit_of(station: Station) -> _Exit:
+        _, drop, rework = network.visit_of(station, kind)
+        if station.rework and station.rework.sized:
+            rework = 1 - (1 - rework) ** size
+        return _Exit(drop, rework, station.rework.limit if station.rework else None)
+
+    return _Journey(route, tuple(map(exit_of, model.stations)))
+
+
+def _size_classes(kind: Kind, *, is_linear: bool = False) -> list[tuple[float, float]]:
+    """Sizes that stand for the kind's, each with how many such tickets one arrival makes."""
+    wholes = [float(kind.size)]
+    if kind.size.drawn and (kind.max_size or not is_linear):
+        wholes = [kind.size.at((at + 0.5) / _SIZE_CLASSES) for at in range(_SIZE_CLASSES)]
+    pieces = [pieces_of(size, kind.max_size) for size in wholes]
+    return [(size / n, n / len(wholes)) for size, n in zip(wholes, pieces, strict=True)]
+
+
+def _in_pieces(model: Model, wholes: list[float]) -> list[float]:
+    return [
+        whole * sum(tickets for _, tickets in _size_classes(kind)) if kind.max_size else whole
+        for kind, whole in zip(network.kinds_of(model), wholes, strict=True)
+    ]
 
 
 def _flows(model: Model, journey: _Journey, kind: Kind, size: float) -> list[list[float]]:
@@ -256,7 +297,7 @@ def _flows(model: Model, journey: _Journey, kind: Kind, size: float) -> list[lis
         for passed in range(index, route.onward[index]):
             passed_on[passed] += visits[index] * onward[index]
     work_us = [
-        weight * max(network.visit_of(s, kind).time.mean_us, 1) * (size if s.sized else 1)
+        weight * max(network.visit_of(s, kind).time.mean_us, 1) * to_power(size, s.sized)
         for s, weight in zip(model.stations, passes, strict=True)
     ]
     return [visits, work_us, sent_back, passed_on]
@@ -336,7 +377,8 @@ def _seats_per_us(station: Station, pools: list[Pool]) -> float:
 def _events_in(model: Model, span_us: int) -> float:
     flow, weights = traffic(model), _arriving(model)
     # Defects may come only after the horizon.
-    demand = demand_per_us(model) * sum(weights) / sum(_with_defects(model, weights))
+    demand = demand_per_us(model) * sum(_in_pieces(model, weights))
+    demand /= sum(_in_pieces(model, _with_defects(model, weights)))
     journey_us = sum(flow.work_us)
     admitted = demand
     if model.wip_limit is not None:
@@ -356,6 +398,25 @@ def _events_in(model: Model, span_us: int) -> float:
     return events
 
 
+def _supplied_events_in(model: Model, span_us: int) -> float:
+    """Half of what the busiest kind with `at_once` would log if it had the line to itself."""
+    hours = [*(p.hours for p in network.pools_of(model)), *(s.departs for s in model.stations)]
+    duty, most = min((each or ALWAYS).weekly_us / WEEK for each in hours), 0.0
+    for kind in model.kinds:
+        if kind.at_once:
+            flow, until = (
+                _traffic(model, [float(each is kind) for each in model.kinds]),
+                network.until_of(model, kind),
+            )
+            places = min(kind.at_once, model.wip_limit or kind.at_once)
+            held_us = sum(flow.work_us if model.wip_limit else flow.work_us[:until])
+            rate = min(places * duty / held_us, *flow.capacity_per_us[:until])
+            passed = min(rate, *flow.capacity_per_us)
+            made = span_us / (span_us + 2 * sum(flow.work_us))
+            most = max(most, (rate + 2 * passed * sum(flow.visits) * made) * span_us / 2)
+    return most
+
+
 def last_feeder(model: Model, index: int) -> int:
     """The furthest station from which rework can lead back to station `index`."""
     return _last_feeders(model.station_names, _loops(model))[index]
@@ -368,7 +429,8 @@ def _loops(model: Model) -> tuple[Rework | None, ...]:
 def sends_back(station: Station) -> bool:
     """Whether any kind has a chance of rework there."""
     reworks = (station.rework, *(own.rework for own in station.by_kind.values()))
-    return any(rework and rework.chance for rework in reworks)
+    goes_stale = bool(station.rework and station.rework.per_deploy)
+    return goes_stale or any(rework and rework.chance for rework in reworks)
 
 
 @lru_cache(maxsize=16)

@@ -75,6 +75,7 @@ def check_model(model: Model) -> Model:
     _check_values(model)
     _check_pools(model)
     _check_routes(model)
+    _check_same_as(model)
     _check_changes(model)
     return model
 
@@ -114,6 +115,8 @@ def _check_changes(model: Model) -> None:
             for old, new in zip(before.kinds, after.kinds, strict=True):
                 if old.every and not new.every:
                     raise InputError(f"kinds.{old.name}.every: missing; give a gap, such as 25m")
+                if old.at_once is not None and new.at_once is None:
+                    raise InputError(f"kinds.{old.name}.at_once: missing; give 0 to stop them")
         durations += sum(len(time.durations) for time in _times_sent(before, after) if time)
         if durations > limits.CHANGED_DURATIONS:
             raise InputError(
@@ -130,7 +133,7 @@ def _times_sent(before: Model, after: Model) -> Iterator[Time | None]:
             yield from (own.time or new.time for own in new.by_kind.values())
     if after.kinds is not before.kinds:
         for kind in after.kinds:
-            yield from (kind.every, kind.defects.after if kind.defects else None)
+            yield from (kind.every, kind.size.drawn, kind.defects.after if kind.defects else None)
 
 
 def _check_known(path: str, what: str, names: Sequence[str], known: Sequence[str]) -> None:
@@ -183,17 +186,30 @@ def _check_kind(path: str, kind: Kind, model: Model) -> None:
         raise InputError(
             f"{path}.share: {kind.name} has arrivals of its own; remove either share or every"
         )
+    if kind.at_once is not None and (kind.every or kind.share or kind.hours):
+        key = "every" if kind.every else "share" if kind.share else "hours"
+        raise InputError(
+            f"{path}.{key}: {kind.name} has an endless supply, which brings a ticket whenever "
+            f"there is room; remove either {key} or at_once"
+        )
+    if kind.until:
+        _check_known(f"{path}.until", "station", [kind.until], model.station_names)
+        if kind.at_once is None:
+            raise InputError(
+                f"{path}.until: it says when an endless supply brings its next ticket; "
+                "give the kind an at_once, such as at_once: 6"
+            )
     if kind.hours and not kind.every:
         raise InputError(
             f"{path}.hours: these are the hours of a kind's own arrivals; "
             "give it an every, or use arrivals.hours"
         )
-    if kind.share is None and not kind.every:
+    if kind.share is None and not kind.has_own_arrivals:
         defects = (other.defects for other in model.kinds if other.defects)
         if not any(each.kind == kind.name for each in defects):
             raise InputError(
                 f"{path}.share: missing; give a finite number, zero or more, "
-                "or arrivals of its own, such as every: {exponential: 25m}"
+                "or arrivals of its own, such as every: {exponential: 25m} or at_once: 6"
             )
 
 
@@ -214,6 +230,11 @@ def _check_defects_end(model: Model) -> None:
 
 def _check_pools(model: Model) -> None:
     names = [pool.name for pool in model.pools]
+    for index, pool in enumerate(model.pools):
+        if pool.cost and pool.cost.per_visit:
+            raise InputError(
+                f"pools[{index}].cost.per_visit: a visit is to a station; give the price there"
+            )
     for index, station in enumerate(model.stations):
         _check_known(f"stations[{index}].pools", "pool", station.pools, names)
         if station.name.startswith("pools.") and station.name.removeprefix("pools.") in names:
@@ -236,6 +257,26 @@ def _check_routes(model: Model) -> None:
         if route.first == len(model.stations):
             who = f"kinds[{index}]: {model.kinds[index].name}" if model.kinds else "stations: work"
             raise InputError(f"{who} passes every station by; see each station's only and aside")
+        until = model.kinds[index].until if model.kinds else None
+        if until and model.station_names.index(until) <= route.first:
+            raise InputError(
+                f"kinds[{index}].until: a ticket of {model.kinds[index].name} starts at "
+                f"{model.station_names[route.first]}, so each would bring the next in no time, "
+                "for ever; name a later station"
+            )
+
+
+def _check_same_as(model: Model) -> None:
+    serving = pools_serving(model)
+    for index, station in enumerate(model.stations):
+        if station.same_as:
+            path = f"stations[{index}].same_as"
+            _check_known(path, "station", [station.same_as], model.station_names)
+            if not {*serving[index]} & {*serving[model.station_names.index(station.same_as)]}:
+                raise InputError(
+                    f"{path}: nobody works at both {station.same_as} and {station.name}; "
+                    "give the two stations a pool in common"
+                )
 
 
 def _check_names(path: str, names: Iterable[str], reserved: tuple[str, ...]) -> None:
@@ -264,11 +305,12 @@ def _check_rework(model: Model) -> None:
 def _check_arrivals(model: Model) -> None:
     arrivals = model.arrivals
     has_shares = not model.kinds or any(kind.share for kind in model.kinds)
+    has_own = any(kind.has_own_arrivals for kind in model.kinds)
     if not has_shares and (arrivals.every or arrivals.backlog):
-        mend = ", or remove arrivals" if any(kind.every for kind in model.kinds) else ""
+        mend = ", or remove arrivals" if has_own else ""
         raise InputError(f"kinds: every share is 0; give at least one kind a share above 0{mend}")
     if not arrivals.backlog:
-        is_needed = has_shares or arrivals.hours or not any(kind.every for kind in model.kinds)
+        is_needed = has_shares or arrivals.hours or not has_own
         if arrivals.every is None and is_needed:
             raise InputError("arrivals.every: missing; give a gap, such as {exponential: 25m}")
     elif arrivals.every is not None or arrivals.hours is not None:

@@ -12,6 +12,7 @@ export const EVENT_TYPES = [
   "start",
   "deploy",
   "drop",
+  "interrupt",
 ] as const;
 export type EventType = (typeof EVENT_TYPES)[number];
 

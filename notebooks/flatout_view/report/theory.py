@@ -14,7 +14,8 @@ _WAIT = "wait_minutes"
 
 def picture(found: TheoryBesideRuns, interactive: bool) -> str:
     notes = "".join(map(paragraph, found.theory.notes))
-    return f'{notes}<div class="a-cards">{_loads(found.theory)}{_waits(found)}</div>'
+    loads = "" if found.theory.is_silent else _loads(found.theory)
+    return f'{notes}<div class="a-cards">{loads}{_waits(found)}</div>'
 
 
 def _percent(load: float | None) -> str:

@@ -74,7 +74,7 @@ class TheoryBesideRuns(Answer):
         rows = [
             [
                 station.name,
-                f"{station.visits:,.2f}",
+                UNDEFINED if station.visits is None else f"{station.visits:,.2f}",
                 UNDEFINED if station.load is None else f"{station.load:,.0%}",
                 describe(THROUGHPUT).text(station.capacity_per_day),
                 wait.text(station.wait_minutes, waits),

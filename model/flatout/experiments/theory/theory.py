@@ -21,9 +21,11 @@ from flatout.experiments.theory.waits import (
     waits,
 )
 from flatout.frames import Tabular
+from flatout.log.claims import listed
 from flatout.spec import network
 from flatout.spec.durations import DAY, HOUR, MINUTE
 from flatout.spec.examples import DEFAULT
+from flatout.spec.features import Reader, unknown_to
 from flatout.spec.loading import ModelSource, load
 from flatout.spec.model import Model, Station
 from flatout.spec.traffic import (
@@ -52,7 +54,7 @@ APPROXIMATION = (
 @dataclass(frozen=True)
 class StationTheory:
     name: str
-    visits: float
+    visits: float | None
     """By one ticket that is let in."""
     load: float | None
     """Offered work over capacity. None with unlimited servers or none, or an endless backlog.
@@ -93,6 +95,11 @@ class Theory(Tabular):
     verdict: str
     pools: tuple[PoolTheory, ...] = ()
 
+    @property
+    def is_silent(self) -> bool:
+        """No formula covers the model, so a missing limit is unknown rather than endless."""
+        return self.stations[0].visits is None
+
     def rows(self) -> list[dict[str, Any]]:
         return [dict(vars(station)) for station in self.stations]
 
@@ -118,6 +125,8 @@ def theory(model: ModelSource = DEFAULT) -> Theory:
     """Loads, capacities and waits of the model that is in force at the horizon."""
     loaded = load(model)
     era = final_era(loaded)
+    if unknown := unknown_to(era, Reader.THEORY):
+        return _silence(loaded, unknown)
     flow, demand = traffic(era), demand_per_us(era)
     loads = [_load(demand, capacity) for capacity in flow.capacity_per_us]
     found = waits(era, flow, loads)
@@ -173,6 +182,17 @@ def theory(model: ModelSource = DEFAULT) -> Theory:
         verdict=_verdict(era, bottleneck, demand, most, flow),
         pools=pools,
     )
+
+
+def _silence(model: Model, unknown: list[str]) -> Theory:
+    """For keys that the formulas would ignore, and so give the figures of another model."""
+    stations = (
+        StationTheory(name, None, None, None, None, None, unknown[0])
+        for name in model.station_names
+    )
+    pools = tuple(PoolTheory(pool.name, None, None) for pool in model.pools)
+    verdict = f"No formula covers {listed(unknown)}, so only runs can tell how this model does."
+    return Theory(model, tuple(stations), None, None, None, None, {}, (), verdict, pools)
 
 
 def _finite(value: float) -> float | None:

@@ -72,7 +72,7 @@ def limits_rework(station: Station) -> bool:
 
 
 def sizes_differ(model: Model, station: Station) -> bool:
-    return station.sized and len({kind.size for kind in _kinds(model)}) > 1
+    return bool(station.sized) and len({kind.size for kind in _kinds(model)}) > 1
 
 
 def priorities_differ(model: Model) -> bool:
@@ -124,6 +124,7 @@ def _obstacle(model: Model, loads: list[float], index: int, last: int) -> str | 
             ("batches", takes_batches(station)),
             ("shared servers", station.pools),
             ("patience", station.patience),
+            ("drawn sizes", station.sized and any(kind.size.drawn for kind in model.kinds)),
         ):
             if holds:
                 return f"{reason}{where}"

@@ -24,6 +24,15 @@ pub fn defect_identity(cause: u64) -> u64 {
     mix(cause.wrapping_add(GOLDEN))
 }
 
+/// The first piece, number 0, draws as the whole ticket would have.
+#[inline(always)]
+pub fn piece_identity(whole: u64, piece: u64) -> u64 {
+    match piece {
+        0 => whole,
+        _ => mix(whole.wrapping_add(GOLDEN.wrapping_mul(piece + 1))),
+    }
+}
+
 /// A draw's place in its stream.
 #[inline(always)]
 pub fn counter(ticket: u64, visit: u32) -> u64 {

@@ -1,9 +1,20 @@
-//! The factory, phase for phase as engines/simpy_factory.py has it.
+//! The factory, phase for phase as engines/simpy_factory has it.
 //!
 //! This file has the order of an instant. `door` brings tickets in, `waiting` queues them, and
-//! `work` serves them and sends them on.
+//! `work` serves them and sends them on. `people` starts the work where it matters who serves.
+//!
+//! A `RICH` factory gives tickets sizes, a past and people of their own. The other is the same code
+//! with all that compiled out, for replications of the models that do not need it.
+
+/// Whether the plan needs what only a `RICH` factory has.
+macro_rules! rich {
+    ($factory:ident) => {
+        RICH && $factory.is_rich
+    };
+}
 
 mod door;
+mod people;
 mod station;
 mod waiting;
 mod work;
@@ -13,11 +24,14 @@ use std::rc::Rc;
 use self::station::Station;
 use crate::agenda::Agenda;
 use crate::draws::Stream;
+use crate::extras::Extras;
+use crate::needs::Needs;
 use crate::observer::Observer;
 use crate::per_station::{PerKind, PerPool, PerStation};
 use crate::plan::{Change, DoorParameters, KindParameters, Plan};
 use crate::pool::Pool;
 use crate::queue::Queue;
+use crate::sizes::Pieces;
 use crate::source::Source;
 use crate::tickets::Tickets;
 use crate::tournament::NEVER;
@@ -41,6 +55,8 @@ enum What {
     End,
     /// Likewise, and others follow `ticket`.
     BatchEnd,
+    /// Either of those, unless the work has been set aside since.
+    EndUnlessInterrupted,
 }
 
 /// Something that is due. Only the end of a service uses every field.
@@ -69,6 +85,9 @@ struct KindState {
     identity: u64,
     first: u8,
     rank: u8,
+    /// How many count against `at_once`, and the pieces that take their turns next.
+    under_way: u32,
+    pieces: Pieces,
 }
 
 /// A ticket, and the station that it joins in this instant.
@@ -82,11 +101,12 @@ struct Arrival {
     identity: u64,
 }
 
-pub struct Factory<O: Observer> {
+pub struct Factory<O: Observer, const RICH: bool> {
     pub observer: O,
     pub plan: Rc<Plan>,
     horizon: Time,
     has_backlog: bool,
+    is_rich: bool,
     agenda: Agenda<Job>,
     stations: PerStation<Station>,
     /// The station of each bit.
@@ -94,6 +114,11 @@ pub struct Factory<O: Observer> {
     pools: PerPool<Pool>,
     kinds: PerKind<KindState>,
     tickets: Tickets<O::Note>,
+    extras: Extras,
+    /// The stations where it matters who serves.
+    personal: u64,
+    /// Work that began in an instant cannot be set aside in it, so phase 5 moves this on by one.
+    interrupts_from: Time,
     /// The stations at which a ticket waits.
     waiting: u64,
     /// The stations that can start work, and some that are not simple and have yet to find that they
@@ -103,7 +128,10 @@ pub struct Factory<O: Observer> {
     door: Queue,
     admitted: u32,
     deployed: u32,
+    /// Before this instant, so that the order within one does not matter.
+    earlier_deploys: u32,
     shared_made: u64,
+    backlog_pieces: Pieces,
     defects: Vec<Arrival>,
     /// This instant's own arrivals and defects, as words that sort in the order of their numbers.
     unnumbered: Vec<u64>,
@@ -117,14 +145,16 @@ pub struct Factory<O: Observer> {
     kind_draws: Stream,
     defect_draws: Stream,
     after_draws: Stream,
+    size_draws: Stream,
     changes: Rc<[Change]>,
     changes_made: usize,
     next_change: Time,
     events_left: i64,
 }
 
-impl<O: Observer> Factory<O> {
+impl<O: Observer, const RICH: bool> Factory<O, RICH> {
     pub fn new(plan: Rc<Plan>, observer: O) -> Box<Self> {
+        let is_rich = plan.needs() == Needs::Rich;
         let mut factory = Box::new(Self {
             observer,
             agenda: Agenda::new(),
@@ -133,6 +163,12 @@ impl<O: Observer> Factory<O> {
             pools: PerPool::new(plan.pools.len()),
             kinds: PerKind::new(plan.kinds.len()),
             tickets: Tickets::new(&plan),
+            extras: Extras::new(plan.stations.len()),
+            personal: 0,
+            interrupts_from: 0,
+            earlier_deploys: 0,
+            backlog_pieces: Pieces::default(),
+            size_draws: Stream::default(),
             waiting: 0,
             staffed: 0,
             parameters: plan.door.clone(),
@@ -141,6 +177,7 @@ impl<O: Observer> Factory<O> {
             deployed: 0,
             horizon: plan.horizon,
             has_backlog: plan.backlog,
+            is_rich,
             shared_made: 0,
             defects: Vec::new(),
             unnumbered: Vec::new(),
@@ -158,11 +195,12 @@ impl<O: Observer> Factory<O> {
             plan: plan.clone(),
         });
         for (index, pool) in factory.pools.iter_mut().enumerate() {
-            *pool = Pool::new(O::NEEDS_SERVER_NUMBERS || plan.staffing(index).len() > 1);
+            *pool = Pool::new(is_rich || O::NEEDS_SERVER_NUMBERS || plan.staffing(index).len() > 1);
         }
         for (turn, &index) in plan.helping_order.iter().enumerate() {
             factory.helping_order[turn] = index;
             factory.stations[index.into()] = Station::new(&plan, index.into(), 1 << turn);
+            factory.personal |= u64::from(factory.stations[index.into()].is_personal) << turn;
             for &pool in &plan.stations[usize::from(index)].pools {
                 factory.pools[pool.into()].stations |= 1 << turn;
             }
@@ -184,14 +222,21 @@ impl<O: Observer> Factory<O> {
         for (index, kind) in plan.kinds.iter().enumerate() {
             let (parameters, identity) = (kind.parameters.clone(), kind.identity_key);
             self.own[index].reset(gaps, identity, &parameters.gap);
-            self.kinds[index] =
-                KindState { parameters, identity, first: kind.route.first, rank: kind.rank };
+            self.kinds[index] = KindState {
+                parameters,
+                identity,
+                first: kind.route.first,
+                rank: kind.rank,
+                ..KindState::default()
+            };
         }
         self.parameters = plan.door.clone();
         self.shared.reset(gaps, 0, &plan.door.gap);
         self.kind_draws = Stream::new(seed, plan.kind_key);
         self.defect_draws = Stream::new(seed, plan.defect_key);
         self.after_draws = Stream::new(seed, plan.after_key);
+        self.size_draws = Stream::new(seed, plan.size_key);
+        self.backlog_pieces = Pieces::default();
         (self.waiting, self.admitted, self.deployed, self.shared_made) = (0, 0, 0, 0);
         self.events_left = max_events.into();
         self.expect(plan.changes.clone());
@@ -236,6 +281,9 @@ impl<O: Observer> Factory<O> {
             if now >= end {
                 return Ok(());
             }
+            if rich!(self) {
+                (self.earlier_deploys, self.interrupts_from) = (self.deployed, now);
+            }
             let mut is_alone = self.next_change != now;
             let mut has_jobs = true;
             while self.next_change == now {
@@ -274,6 +322,10 @@ impl<O: Observer> Factory<O> {
                     break;
                 }
                 self.drop_the_impatient(now);
+                if rich!(self) {
+                    self.interrupts_from = now + 1;
+                    self.number_arrivals(now);
+                }
             }
             if !self.newcomers.is_empty() {
                 self.hold_newcomers(now);
@@ -300,6 +352,11 @@ impl<O: Observer> Factory<O> {
         for (index, parameters) in &change.kinds {
             self.kinds[*index].parameters = parameters.clone();
             self.own[*index].set(&parameters.gap);
+            self.top_up(*index as u8);
+        }
+        if rich!(self) {
+            self.staffed |= self.personal;
+            (0..self.stations.count()).for_each(|index| self.regroup(index));
         }
     }
 
@@ -313,6 +370,11 @@ impl<O: Observer> Factory<O> {
         match job.what {
             What::Opening => self.open(),
             What::BatchEnd => self.finish_batch(now, job),
+            What::EndUnlessInterrupted if rich!(self) && self.extras[job.ticket].ends == now => {
+                let server = self.tickets[job.ticket].server;
+                self.stations[job.at.into()].lines.crew_mut(job.pool).end(server);
+                self.finish_batch(now, job)
+            }
             What::Defect => self.take_defect(job.ticket),
             What::Wake => self.wake(job.at.into()),
             What::Patience if self.tickets[job.ticket].gives_up == now => {

@@ -133,13 +133,19 @@ impl Shift {
         now.max(self.opens)
     }
 
+    /// How much duty there has been by `now`, which is in this spell.
+    #[inline(always)]
+    pub fn duty_at(&self, now: Time) -> Time {
+        self.duty_before + (now - self.opens)
+    }
+
     /// The first moment by which `work`, at least 1, has been done since `starts`, in this spell.
     #[inline(always)]
     pub fn end_of<'a>(&self, starts: Time, work: Time, hours: impl FnOnce() -> &'a Hours) -> Time {
         if starts + work <= self.closes {
             return starts + work;
         }
-        hours().when_duty_reaches(self.duty_before + (starts - self.opens) + work)
+        hours().when_duty_reaches(self.duty_at(starts) + work)
     }
 
     /// When work that is ready at `now` starts, and when it ends.

@@ -8,12 +8,15 @@
 
 mod agenda;
 mod calendar;
+mod crew;
 mod draws;
+mod extras;
 mod factory;
 mod ffi;
 mod hours;
 mod lengths;
 mod memory;
+mod needs;
 mod observer;
 mod per_station;
 mod plain_factory;
@@ -24,6 +27,7 @@ mod queue;
 mod recorder;
 mod requests;
 mod sampler;
+mod sizes;
 mod source;
 mod statistics;
 mod summariser;

@@ -16,6 +16,9 @@ pub enum Event {
     Start = 7,
     Deploy = 8,
     Drop = 9,
+    Interrupt = 10,
+    /// A rework that only the deploys made meanwhile brought about.
+    Conflict,
 }
 
 /// One server's work on one ticket or batch.
@@ -46,7 +49,7 @@ pub trait Observer {
         cause: u32,
     ) -> Self::Note;
     fn hold(&mut self, now: Time, note: &mut Self::Note);
-    /// Admit, queue, rework or retry.
+    /// Admit, queue, rework, conflict or retry.
     fn join(&mut self, now: Time, note: &mut Self::Note, event: Event, station: usize);
     /// For each ticket of a service.
     fn start(&mut self, note: &mut Self::Note, service: Service);
@@ -55,4 +58,22 @@ pub trait Observer {
     fn deploy(&mut self, now: Time, note: &mut Self::Note, brings_defect: bool);
     /// At the end of a service, or from the queue.
     fn drop(&mut self, now: Time, note: &mut Self::Note, station: usize);
+
+    // Only a rich factory tells of the rest.
+
+    /// Of the ticket that has just arrived, if the plan logs sizes.
+    fn arrived_with(&mut self, _size: f64) {}
+    /// Likewise, of one that deploys.
+    fn deploy_work(&mut self, _now: Time, _kind: u8, _size: f64) {}
+    /// A visit starts, and costs its station's price this many times.
+    fn bill(&mut self, _now: Time, _station: usize, _times: f64) {}
+    /// For each ticket of a service, whose `rest` will not happen as it was told.
+    fn interrupt(&mut self, note: &mut Self::Note, rest: Service);
+    /// Once for each such service.
+    fn cut_short(&mut self, _rest: Service) {}
+    /// As `start` and `serve`, for work that was set aside.
+    fn resume(&mut self, note: &mut Self::Note, service: Service) {
+        self.start(note, service);
+    }
+    fn serve_again(&mut self, _service: Service) {}
 }

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use crate::draws::Distribution;
 use crate::hours::Hours;
 use crate::per_station::{MOST_KINDS, MOST_POOLS, MOST_STATIONS};
-use crate::tournament::{MOST_LEAVES, NEVER};
+use crate::sizes::Size;
+use crate::tournament::NEVER;
 use crate::words::{require, Words};
 use crate::{Refusal, Time};
 
@@ -13,6 +14,7 @@ pub const UNLIMITED: u32 = i32::MAX as u32;
 /// With a smaller share of arrivals than this, most of the draws made ahead would be wasted.
 const DENSE_SHARE: f64 = 0.25;
 const LARGEST_FACTOR: f64 = 1e6;
+const LARGEST_POWER: f64 = 10.;
 
 /// What a station does with one kind.
 #[derive(Clone, Default)]
@@ -26,8 +28,9 @@ pub struct Visit {
 pub struct StationParameters {
     pub visit: Visit,
     /// Up to the last kind that has values of its own.
-    by_kind: Vec<Option<Visit>>,
+    pub by_kind: Vec<Option<Visit>>,
     pub patience: Option<Distribution>,
+    pub per_deploy: Option<f64>,
 }
 
 #[derive(Clone, Default)]
@@ -36,6 +39,8 @@ pub struct KindParameters {
     pub gap: Option<Distribution>,
     pub defect_chance: f64,
     pub defect_after: Option<Distribution>,
+    pub at_once: Option<u32>,
+    pub size: Size,
 }
 
 #[derive(Clone)]
@@ -70,8 +75,15 @@ pub struct StationPlan {
     /// Always open, unless it is a train.
     pub departs: Hours,
     pub order: Order,
-    pub sized: bool,
+    pub size_power: f64,
+    pub same_as: Option<u8>,
+    /// What an interruption adds to the work, if it can be interrupted.
+    pub pick_up: Option<Time>,
+    /// The stations whose work it may interrupt, the least urgent first.
+    pub interrupts: Vec<u8>,
+    pub prices_visits: bool,
     pub batch: u32,
+    pub sized_rework: bool,
     pub rework_effort: f64,
     pub rework_limit: u32,
     pub initial: u32,
@@ -87,13 +99,14 @@ pub struct Route {
 
 pub struct Kind {
     pub identity_key: u64,
-    pub size: f64,
     /// Its place among the different priorities, from 0.
     pub rank: u8,
     pub route: Route,
+    pub until: u8,
     pub parameters: KindParameters,
     pub hours: Hours,
     pub defect_kind: u8,
+    pub sized_defects: bool,
 }
 
 pub struct Change {
@@ -110,6 +123,8 @@ pub struct Plan {
     pub kind_key: u64,
     pub defect_key: u64,
     pub after_key: u64,
+    pub size_key: u64,
+    pub logs_sizes: bool,
     pub door: DoorParameters,
     pub backlog: bool,
     pub arrival_hours: Hours,
@@ -132,6 +147,8 @@ impl Plan {
             kind_key: words.key()?,
             defect_key: words.key()?,
             after_key: words.key()?,
+            size_key: words.key()?,
+            logs_sizes: words.flag()?,
             door: DoorParameters::read(words)?,
             backlog: words.flag()?,
             arrival_hours: Hours::read(words)?,
@@ -151,6 +168,13 @@ impl Plan {
             require(station.pools == [index as u8] || station.pools.iter().all(is_shared))?;
             require(station.pools.len() <= MOST_POOLS && station.initial_mix.len() == kinds)?;
             require(plan.helping_order.contains(&(index as u8)))?;
+            require(station.same_as.is_none_or(|other| usize::from(other) < stations))?;
+            let turn = |at: u8| plan.helping_order.iter().position(|&each| each == at);
+            let may_be_interrupted = |&other: &u8| {
+                let victim = plan.stations.get(usize::from(other));
+                victim.is_some_and(|it| it.pick_up.is_some()) && turn(other) > turn(index as u8)
+            };
+            require(station.interrupts.iter().all(may_be_interrupted))?;
         }
         plan.kinds = words.list(|words| Kind::read(words, stations, kinds))?;
         require(plan.kinds.len() == kinds)?;
@@ -172,27 +196,6 @@ impl Plan {
         Ok(changes.into())
     }
 
-    /// Whether a ticket's start is known when it joins a queue, so that `plain_factory` can run it.
-    pub fn is_plain(&self) -> bool {
-        let [Kind { size: 1., route, parameters, .. }] = &self.kinds[..] else { return false };
-        let is_plain = |(index, station): (usize, &StationPlan)| {
-            let PoolPlan { servers, hours } = &self.pools[index];
-            (*servers as usize <= MOST_LEAVES || *servers == UNLIMITED && hours.is_always())
-                && station.departs.is_always()
-                && station.order == Order::Oldest
-                && usize::from(route.onward[index]) == index + 1
-                && station.batch == 1
-                && station.parameters.by_kind.is_empty()
-                && station.parameters.patience.is_none()
-        };
-        self.changes.is_empty()
-            && self.door.wip_limit == UNLIMITED
-            && self.door.gap.is_some()
-            && self.pools.len() == self.stations.len()
-            && (route.first, parameters.gap.is_none(), parameters.defect_chance) == (0, true, 0.)
-            && self.stations.iter().enumerate().all(is_plain)
-    }
-
     /// How many different priorities there are.
     pub fn ranks(&self) -> usize {
         self.kinds.iter().map(|kind| usize::from(kind.rank) + 1).max().unwrap_or(1)
@@ -201,13 +204,13 @@ impl Plan {
     /// Where a kind's identities count up from.
     pub fn first_identity(&self, kind: usize) -> u64 {
         let kind = &self.kinds[kind];
-        kind.parameters.gap.as_ref().map_or(0, |_| kind.identity_key)
+        kind.identity_key * u64::from(kind.has_own_arrivals())
     }
 
     /// Whether a kind has a good part of its series of identities.
     pub fn draws_ahead(&self, kind: usize) -> bool {
         let share = self.mix[kind] - self.mix[..kind].last().unwrap_or(&0.);
-        self.kinds[kind].parameters.gap.is_some() || share >= DENSE_SHARE
+        self.kinds[kind].has_own_arrivals() || share >= DENSE_SHARE
     }
 
     /// The first kind whose draws made ahead this one can share, which may be itself. Two of
@@ -255,6 +258,7 @@ impl StationParameters {
             visit: Visit::read(words)?,
             by_kind: words.list(|words| words.optional(Visit::read))?,
             patience: words.optional(Distribution::read)?,
+            per_deploy: words.optional(|words| words.number(1.))?,
         })
     }
 
@@ -272,6 +276,8 @@ impl KindParameters {
             gap: words.optional(Distribution::read)?,
             defect_chance: words.number(1.)?,
             defect_after: words.optional(Distribution::read)?,
+            at_once: words.optional(|words| words.count(0))?,
+            size: Size::read(words)?,
         })
     }
 }
@@ -289,6 +295,11 @@ impl PoolPlan {
 }
 
 impl StationPlan {
+    /// Whether it matters who serves.
+    pub fn is_personal(&self) -> bool {
+        self.same_as.is_some() || self.pick_up.is_some() || !self.interrupts.is_empty()
+    }
+
     fn read(words: &mut Words) -> Result<Self, Refusal> {
         Ok(Self {
             time_key: words.key()?,
@@ -300,8 +311,13 @@ impl StationPlan {
             pools: words.list(|words| words.index(MOST_POOLS))?,
             departs: Hours::read(words)?,
             order: [Order::Oldest, Order::Newest, Order::Random][usize::from(words.index(3)?)],
-            sized: words.flag()?,
+            size_power: words.number(LARGEST_POWER)?,
+            same_as: words.optional(|words| words.index(MOST_STATIONS))?,
+            pick_up: words.optional(Words::time)?,
+            interrupts: words.list(|words| words.index(MOST_STATIONS))?,
+            prices_visits: words.flag()?,
             batch: words.count(1)?,
+            sized_rework: words.flag()?,
             rework_effort: words.number(LARGEST_FACTOR)?,
             rework_limit: words.count(0)?,
             initial: words.count(0)?,
@@ -326,12 +342,17 @@ impl Kind {
     fn read(words: &mut Words, stations: usize, kinds: usize) -> Result<Self, Refusal> {
         Ok(Self {
             identity_key: words.key()?,
-            size: words.number(LARGEST_FACTOR)?,
             rank: words.index(kinds)?,
             route: Route::read(words, stations)?,
+            until: words.whole(1, stations as u64)? as u8,
             parameters: KindParameters::read(words)?,
             hours: Hours::read(words)?,
             defect_kind: words.index(kinds)?,
+            sized_defects: words.flag()?,
         })
+    }
+
+    fn has_own_arrivals(&self) -> bool {
+        self.parameters.gap.is_some() || self.parameters.at_once.is_some()
     }
 }

@@ -70,6 +70,51 @@ impl Pool {
     }
 
     #[inline(always)]
+    pub fn has_on_staff(&self, server: u32) -> bool {
+        server < self.servers
+    }
+
+    /// Those of the first 64 that are not busy, retired or not. Like what follows, it needs numbers.
+    #[inline(always)]
+    pub fn idle_low(&self) -> u64 {
+        !self.busy_low
+    }
+
+    /// Among those beyond the first 64 that have worked before.
+    #[inline(never)]
+    pub fn lowest_idle_high(&self, is_wanted: &dyn Fn(u32) -> bool) -> Option<u32> {
+        self.freed_high.iter().map(|server| server.0).filter(|&server| is_wanted(server)).min()
+    }
+
+    #[inline(always)]
+    pub fn lowest_free(&self) -> u32 {
+        match self.busy_low.trailing_ones() {
+            u64::BITS => self.freed_high.peek().map_or(self.unused, |server| server.0),
+            server => server,
+        }
+    }
+
+    #[inline(always)]
+    pub fn take_this(&mut self, server: u32) {
+        self.free -= u32::from(server < self.servers);
+        if server < u64::BITS {
+            self.busy_low |= 1 << server;
+        } else {
+            self.take_this_high(server);
+        }
+    }
+
+    #[inline(never)]
+    fn take_this_high(&mut self, server: u32) {
+        // Those that are lower go back once it is out.
+        let mut lower = Vec::new();
+        while let Some(other) = Some(self.take_high()).filter(|&other| other != server) {
+            crate::memory::push(&mut lower, other);
+        }
+        lower.into_iter().for_each(|other| self.release_high(other));
+    }
+
+    #[inline(always)]
     pub fn release(&mut self, server: u32) {
         self.free += u32::from(server < self.servers);
         if server < u64::BITS {

@@ -139,12 +139,12 @@ impl Queue {
         self.lane(rank).inserted.push(Reverse(waiter));
     }
 
-    /// One has given up. It stays where it is, so whoever pops it must `disregard_pop`.
-    pub fn forget_one(&mut self) {
+    /// For one that has given up but stays where it is, or one that waits outside the lanes.
+    pub fn count_out(&mut self) {
         self.length -= 1;
     }
 
-    pub fn disregard_pop(&mut self) {
+    pub fn count_in(&mut self) {
         self.length += 1;
     }
 

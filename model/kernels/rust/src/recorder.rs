@@ -1,4 +1,4 @@
-//! Keeps each event as the bytes of `RECORD` in log/events.py.
+//! Keeps each event as the bytes of `RECORD` or `SIZED_RECORD` in log/events.py.
 
 use crate::observer::{Event, Observer, Service};
 use crate::{memory, Time};
@@ -6,13 +6,18 @@ use crate::{memory, Time};
 const NO_STATION: usize = 0xFF;
 const NO_SERVER: u32 = u32::MAX;
 const RECORD_BYTES: usize = 19;
+const SIZE_BYTES: usize = 8;
 
-#[derive(Default)]
 pub struct Recorder {
     pub bytes: Vec<u8>,
+    record_bytes: usize,
 }
 
 impl Recorder {
+    pub fn new(has_sizes: bool) -> Self {
+        Self { bytes: Vec::new(), record_bytes: RECORD_BYTES + SIZE_BYTES * usize::from(has_sizes) }
+    }
+
     fn record(
         &mut self,
         now: Time,
@@ -22,10 +27,11 @@ impl Recorder {
         server: u32,
         detail: u8,
     ) {
-        if self.bytes.capacity() - self.bytes.len() < RECORD_BYTES {
-            memory::reserve(&mut self.bytes, RECORD_BYTES);
+        let (mut record, end) =
+            ([0; RECORD_BYTES + SIZE_BYTES], self.bytes.len() + self.record_bytes);
+        if self.bytes.capacity() - self.bytes.len() < record.len() {
+            memory::reserve(&mut self.bytes, record.len());
         }
-        let mut record = [0; RECORD_BYTES];
         record[..8].copy_from_slice(&now.to_le_bytes());
         record[8] = event as u8;
         record[9..13].copy_from_slice(&number.to_le_bytes());
@@ -33,6 +39,7 @@ impl Recorder {
         record[14..18].copy_from_slice(&server.to_le_bytes());
         record[18] = detail;
         self.bytes.extend_from_slice(&record);
+        self.bytes.truncate(end);
     }
 }
 
@@ -51,7 +58,19 @@ impl Observer for Recorder {
     }
 
     fn join(&mut self, now: Time, number: &mut u32, event: Event, station: usize) {
-        self.record(now, event, *number, station, NO_SERVER, 0);
+        let is_conflict = event == Event::Conflict;
+        let event = if is_conflict { Event::Rework } else { event };
+        self.record(now, event, *number, station, NO_SERVER, is_conflict.into());
+    }
+
+    fn arrived_with(&mut self, size: f64) {
+        if let Some(last) = self.bytes.last_chunk_mut() {
+            *last = size.to_le_bytes();
+        }
+    }
+
+    fn interrupt(&mut self, number: &mut u32, rest: Service) {
+        self.record(rest.starts, Event::Interrupt, *number, rest.station, NO_SERVER, 0);
     }
 
     fn start(&mut self, number: &mut u32, service: Service) {

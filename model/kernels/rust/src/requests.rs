@@ -1,23 +1,26 @@
 //! What the host can ask. engines/kernel.py writes these; docs/engines.md lists them.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use crate::factory::Factory;
+use crate::needs::Needs;
 use crate::plain_factory::PlainFactory;
 use crate::plan::Plan;
 use crate::recorder::Recorder;
-use crate::summariser::Summariser;
+use crate::statistics::PERCENTILES;
+use crate::summariser::{Summariser, LAYOUT};
 use crate::words::{require, Words};
 use crate::{memory, Refusal, Time};
 
 /// Raised whenever the words of a request or a reply change.
-const PROTOCOL: u32 = 3;
+const PROTOCOL: u32 = 4;
 const LARGEST_SEED: u64 = (1 << 53) - 1;
 const SOURCE_HASH: Option<&str> = option_env!("FLATOUT_SOURCE_HASH");
 
 #[derive(Default)]
 pub struct Session {
-    run: Option<Box<Factory<Recorder>>>,
+    run: Option<Box<Factory<Recorder, true>>>,
     /// Every instant before this has been handled.
     reached: Time,
 }
@@ -33,6 +36,7 @@ impl Session {
             3 => self.advance(words, false),
             4 => self.advance(words, true),
             5 => replicate(words),
+            6 => Ok([&PERCENTILES.map(|each| each as u8), LAYOUT.as_bytes()].concat()),
             _ => Err(Refusal::Malformed),
         }?;
         require(words.0.is_empty())?;
@@ -41,7 +45,8 @@ impl Session {
 
     fn begin(&mut self, words: &mut Words) -> Result<Vec<u8>, Refusal> {
         let (seed, max_events) = (words.whole(0, LARGEST_SEED)?, words.count(0)?);
-        let mut factory = Factory::new(Rc::new(Plan::read(words)?), Recorder::default());
+        let plan = Rc::new(Plan::read(words)?);
+        let mut factory = Factory::new(plan.clone(), Recorder::new(plan.logs_sizes));
         factory.reset(seed, max_events);
         (self.run, self.reached) = (Some(factory), 0);
         Ok(Vec::new())
@@ -78,27 +83,20 @@ fn replicate(words: &mut Words) -> Result<Vec<u8>, Refusal> {
     require([0, plan.kinds.len()].contains(&named_kinds))?;
     let summariser = Summariser::new(plan.clone(), warmup, within, named_kinds);
     let (seeds, mut numbers) = (first_seed..first_seed + u64::from(runs), Vec::new());
-    if plan.is_plain() {
-        let mut factory = PlainFactory::new(plan, summariser, &sample_times);
-        for seed in seeds {
-            factory.run(seed, max_events)?;
-            factory.sampler.finish(&mut numbers);
-            factory.summariser.finish(&mut numbers);
-        }
-    } else {
-        let mut factory = Factory::new(plan.clone(), summariser);
-        for seed in seeds {
-            factory.reset(seed, max_events);
-            for &time in &sample_times {
-                // A sample at the horizon shows the last instant.
-                factory.run_until(plan.horizon.min(time + 1))?;
-                factory.sample(&mut numbers);
+    let runs = (seeds.clone(), max_events, &sample_times[..]);
+    match plan.needs() {
+        Needs::Plain => {
+            let mut factory = PlainFactory::new(plan, summariser, &sample_times);
+            for seed in seeds {
+                factory.run(seed, max_events)?;
+                factory.sampler.finish(&mut numbers);
+                factory.summariser.finish(&mut numbers);
             }
-            factory.run_until(plan.horizon)?;
-            let (summariser, notes) = factory.notes();
-            notes.for_each(|note| summariser.remain(note));
-            summariser.finish(&mut numbers);
         }
+        // WebAssembly has no room for a third copy of the factory.
+        #[cfg(not(target_arch = "wasm32"))]
+        Needs::Queues => run_each::<false>(Factory::new(plan, summariser), runs, &mut numbers)?,
+        _ => run_each::<true>(Factory::new(plan, summariser), runs, &mut numbers)?,
     }
     let mut reply = Vec::new();
     memory::resize(&mut reply, 8 * numbers.len(), 0);
@@ -108,28 +106,52 @@ fn replicate(words: &mut Words) -> Result<Vec<u8>, Refusal> {
     Ok(reply)
 }
 
+fn run_each<const RICH: bool>(
+    mut factory: Box<Factory<Summariser, RICH>>,
+    (seeds, max_events, sample_times): (Range<u64>, u32, &[Time]),
+    numbers: &mut Vec<f64>,
+) -> Result<(), Refusal> {
+    let horizon = factory.plan.horizon;
+    for seed in seeds {
+        factory.reset(seed, max_events);
+        for &time in sample_times {
+            // A sample at the horizon shows the last instant.
+            factory.run_until(horizon.min(time + 1))?;
+            factory.sample(numbers);
+        }
+        factory.run_until(horizon)?;
+        let (summariser, notes) = factory.notes();
+        notes.for_each(|note| summariser.remain(note));
+        summariser.finish(numbers);
+    }
+    Ok(())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     /// Gaps of exactly 10, and one server that takes exactly 15, until time 90.
     #[rustfmt::skip]
-    const BEGIN: [f64; 74] = [
-        3., 1., 42., 1000.,                           // protocol, begin, seed, most events
+    const BEGIN: [f64; 88] = [
+        4., 1., 42., 1000.,                           // protocol, begin, seed, most events
         90., 0., 0., 0., 0., 0., 0., 0., 0.,          // horizon, keys
+        0., 0., 0.,                                   // the key of sizes, which are not logged
         1., 0., 1., 10., 2147483647., 0., 0., 0.,     // gap, WIP limit, backlog, hours
         1., 1.,                                       // the mix
         1., 1., 0., 0.,                               // one pool: servers, hours
         1., 0., 0., 0., 0., 0., 0., 0., 0., 0., 0.,   // one station, its keys
-        0., 1., 15., 0., 0., 0., 0.,                  // time, chances, by kind, patience
+        0., 1., 15., 0., 0., 0., 0., 0.,              // time, chances, by kind, patience, staleness
         1., 0., 0., 0., 0.,                           // pools, departures, order
-        0., 1., 1., 2147483647., 0., 1., 1.,          // sized, batch, rework, initial
+        0., 0., 0., 0., 0.,                           // power of size, people, price
+        1., 0., 1., 2147483647., 0., 1., 1.,          // batch, rework, initial
         1., 0.,                                       // helping order
-        1., 0., 0., 1., 0., 0., 1., 0.,               // one kind: key, size, rank, route
-        0., 0., 0., 0., 0., 0.,                       // its gap, defects and hours
+        1., 0., 0., 0., 0., 1., 0., 1.,               // one kind: key, rank, route, until
+        0., 0., 0., 0., 1., 0., 0.,                   // its gap, defects, supply and size
+        0., 0., 0., 0.,                               // its hours, and its defects' kind and size
         0.,                                           // no changes
     ];
-    const RUN_TO_THE_END: [f64; 3] = [3., 3., 1000.];
+    const RUN_TO_THE_END: [f64; 3] = [4., 3., 1000.];
 
     #[test]
     fn a_run_worked_by_hand_deploys_on_time() {

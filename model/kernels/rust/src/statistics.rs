@@ -2,7 +2,7 @@
 
 use crate::{memory, Time};
 
-const PERCENTILES: [u64; 2] = [50, 85];
+pub const PERCENTILES: [u64; 2] = [50, 85];
 
 /// An exact sum. Only extreme runs pass 64 bits, and WebAssembly is slow at adding 128.
 #[derive(Clone, Copy, Default)]
@@ -25,6 +25,13 @@ impl Sum {
     #[inline(never)]
     fn carry(&mut self) {
         self.carries += 1;
+    }
+
+    /// A part of what has been added.
+    #[inline(always)]
+    pub fn take_back(&mut self, value: u64) {
+        let (low, borrows) = self.low.overflowing_sub(value);
+        (self.low, self.carries) = (low, self.carries - u64::from(borrows));
     }
 
     pub fn exact(self) -> u128 {

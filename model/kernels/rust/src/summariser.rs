@@ -7,11 +7,22 @@ use std::rc::Rc;
 use crate::observer::{Event, Observer, Service};
 use crate::per_station::{PerPool, PerStation};
 use crate::plan::{Plan, UNLIMITED};
+use crate::sizes::{in_units, UNITS};
 use crate::statistics::{sort, spread, survival, Sum};
 use crate::{memory, Time};
 
+/// What `finish` writes, in its order. The host holds this, and the length, to `summary_type`.
+pub const LAYOUT: &str = "defects open_at_start open_at_end admitted_us worked_us \
+    cycle_us(sum around) \
+    all(deploys arrived deployed dropped due on_time work lead_us(sum around) \
+    survival_us oldest_open_us) \
+    kinds(deploys arrived deployed dropped due on_time work lead_us(sum around) \
+    survival_us oldest_open_us) \
+    stations(started services interruptions wait_us queued_us busy_us billed) \
+    pools(busy_us busy_off_roster_us)";
+
 /// In doubles, with the most stations, pools and kinds.
-const LONGEST_SUMMARY: usize = 1600;
+const LONGEST_SUMMARY: usize = 1800;
 
 /// Until the end of a run, lead times, cycle times and ages carry their kind in this many low bits.
 const KIND_BITS: u32 = 8;
@@ -38,6 +49,8 @@ struct StationSums {
     started: u64,
     /// Those that began after the warm-up, counting a batch as one.
     services: u64,
+    interruptions: u64,
+    billed: Sum,
     wait: Sum,
     /// Time in the queue that `wait` leaves out: of tickets from the warm-up, or never served.
     also_queued: Sum,
@@ -64,6 +77,8 @@ struct Group {
     dropped: u64,
     due: u64,
     on_time: u64,
+    /// The sizes of `deploys`, if the plan logs sizes.
+    work: Sum,
     leads: Vec<Time>,
     open_ages: Vec<Time>,
 }
@@ -166,6 +181,7 @@ impl Summariser {
             let counts = [group.deploys, group.arrived, group.leads.len() as u64, group.dropped];
             out.extend(counts.map(|count| count as f64));
             out.extend([take(&mut group.due), take(&mut group.on_time)].map(|count| count as f64));
+            out.push(take(&mut group.work).exact() as f64 / UNITS);
             out.extend(spread(&group.leads));
             out.extend(survival(&group.leads, &group.open_ages));
             out.push(group.open_ages.last().map_or(f64::NAN, |&age| age as f64));
@@ -174,10 +190,12 @@ impl Summariser {
             group.open_ages.clear();
         }
         for (index, station) in self.stations.iter_mut().enumerate() {
-            let StationSums { started, services, wait, also_queued, busy } = take(station);
-            out.extend([started, services].map(|count| count as f64));
+            let StationSums { started, services, interruptions, billed, wait, also_queued, busy } =
+                take(station);
+            out.extend([started, services, interruptions].map(|count| count as f64));
             let sums = [wait.exact(), wait.exact() + also_queued.exact(), busy.exact()];
             out.extend(sums.map(|sum| sum as f64));
+            out.push(billed.exact() as f64 / UNITS);
             if self.plan.stations[index].pools == [index as u8] {
                 self.pools[index].busy = busy;
             }
@@ -374,5 +392,53 @@ impl Observer for Summariser {
         for group in std::iter::once(&mut self.everyone).chain(kind) {
             group.dropped += u64::from(note.arrived >= self.warmup);
         }
+    }
+
+    #[inline(always)]
+    fn deploy_work(&mut self, now: Time, kind: u8, size: f64) {
+        if now >= self.warmup {
+            let kind = self.kinds.get_mut(usize::from(kind));
+            for group in std::iter::once(&mut self.everyone).chain(kind) {
+                group.work.add(in_units(size));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn bill(&mut self, now: Time, station: usize, times: f64) {
+        if now >= self.warmup {
+            self.stations[station].billed.add(in_units(times));
+        }
+    }
+
+    fn interrupt(&mut self, note: &mut Note, rest: Service) {
+        note.worked -= rest.work;
+        (note.since, note.place) = (rest.starts, rest.station as u8);
+    }
+
+    fn cut_short(&mut self, rest: Service) {
+        let Service { station, pool, server, starts, ends, mut work, .. } = rest;
+        let (from, to) = self.window(starts, ends);
+        if (from, to) != (starts, ends) {
+            let hours = &self.plan.pools[pool].hours;
+            work = hours.duty_before(to) - hours.duty_before(from);
+        }
+        self.stations[station].interruptions += u64::from(starts >= self.warmup);
+        self.stations[station].busy.take_back(work);
+        self.pools[pool].busy.take_back(work);
+        if self.pools[pool].staffing.len() > 1 {
+            let off_roster = self.off_roster(pool, server, from, to);
+            self.pools[pool].busy_off_roster.take_back(off_roster);
+        }
+    }
+
+    fn resume(&mut self, note: &mut Note, service: Service) {
+        self.take_from_queue(note, service.station, service.starts);
+        (note.worked, note.place) = (note.worked + service.work, IN_SERVICE);
+    }
+
+    fn serve_again(&mut self, service: Service) {
+        self.serve(service);
+        self.stations[service.station].services -= u64::from(service.starts >= self.warmup);
     }
 }

@@ -20,6 +20,7 @@ impl Words<'_> {
         Ok(word)
     }
 
+    #[inline(never)]
     pub fn whole(&mut self, least: u64, most: u64) -> Result<u64, Refusal> {
         let word = self.number(most as f64)?;
         require(word as u64 as f64 == word && word as u64 >= least)?;
@@ -44,6 +45,7 @@ impl Words<'_> {
     }
 
     /// 64 bits, as the low and the high half.
+    #[inline(never)]
     pub fn key(&mut self) -> Result<u64, Refusal> {
         Ok(self.whole(0, u32::MAX.into())? | self.whole(0, u32::MAX.into())? << 32)
     }

@@ -5,10 +5,11 @@ use crate::draws::{defect_identity, whole_us};
 use crate::observer::{Event, Observer, NO_CAUSE};
 use crate::plan::UNLIMITED;
 use crate::queue::Waiter;
+use crate::sizes::{hazard, Pieces};
 use crate::tickets::AT_DOOR;
 use crate::{memory, Time};
 
-impl<O: Observer> Factory<O> {
+impl<O: Observer, const RICH: bool> Factory<O, RICH> {
     /// Time 0: the tickets that are there already, and the first gaps.
     #[cold]
     pub(super) fn open(&mut self) {
@@ -21,12 +22,91 @@ impl<O: Observer> Factory<O> {
                 self.shared_made += 1;
                 let kind = self.kind_among(&station.initial_mix);
                 let ticket = self.arrive(0, kind, self.shared_made, NO_CAUSE, index);
+                if rich!(self) {
+                    let size = &self.kinds[kind.into()].parameters.size;
+                    self.give_size(ticket, size.of(self.size_draws, self.shared_made));
+                }
                 self.admitted += 1;
                 self.enqueue_rare(0, ticket, index);
             }
         }
         self.await_shared_arrival(0);
-        (0..plan.kinds.len()).for_each(|kind| self.await_own_arrival(0, kind));
+        for kind in 0..plan.kinds.len() {
+            self.await_own_arrival(0, kind);
+            self.top_up(kind as u8);
+        }
+    }
+
+    /// A kind's endless supply, if it has one, brings what there is room for when phase 2 ends.
+    #[inline(always)]
+    pub(super) fn top_up(&mut self, kind: u8) {
+        if rich!(self) && self.kinds[kind.into()].parameters.at_once.is_some() {
+            memory::push(&mut self.unnumbered, kind.into());
+        }
+    }
+
+    /// For a ticket that reaches this position, which is past every station if it leaves.
+    #[inline(always)]
+    pub(super) fn release(&mut self, ticket: u32, reached: u8) {
+        let until = &mut self.extras[ticket].until;
+        if until.wrapping_sub(1) < reached {
+            *until = 0;
+            let kind = self.tickets[ticket].kind;
+            self.kinds[kind.into()].under_way -= 1;
+            self.top_up(kind);
+        }
+    }
+
+    #[inline(always)]
+    fn supply(&mut self, now: Time, kind: u8, at_once: u32) {
+        while self.kinds[kind.into()].under_way < at_once && self.events_left >= 0 {
+            let state = &mut self.kinds[kind.into()];
+            if state.pieces.is_empty() {
+                state.identity = state.identity.wrapping_add(1);
+                state.pieces = state.parameters.size.pieces(self.size_draws, kind, state.identity);
+            }
+            state.under_way += 1;
+            let (identity, size) = (state.pieces.next_identity(), state.pieces.size);
+            let ticket = self.take_piece(now, Arrival { cause: NO_CAUSE, kind, identity }, size);
+            self.extras[ticket].until = self.plan.kinds[usize::from(kind)].until;
+        }
+    }
+
+    #[inline(always)]
+    fn pieces_of(&self, kind: u8, identity: u64) -> Pieces {
+        self.kinds[kind.into()].parameters.size.pieces(self.size_draws, kind, identity)
+    }
+
+    /// How any ticket arrives in a rich factory.
+    #[inline(never)]
+    fn take_pieces(&mut self, now: Time, whole: Arrival) {
+        let mut pieces = self.pieces_of(whole.kind, whole.identity);
+        while !pieces.is_empty() && self.events_left >= 0 {
+            self.take_piece(
+                now,
+                Arrival { identity: pieces.next_identity(), ..whole },
+                pieces.size,
+            );
+        }
+    }
+
+    #[inline(never)]
+    fn take_piece(&mut self, now: Time, piece: Arrival, size: f64) -> u32 {
+        let first = self.first_station(piece.kind);
+        let ticket = self.arrive(now, piece.kind, piece.identity, piece.cause, first);
+        self.give_size(ticket, size);
+        if self.come_to_door(now, ticket, first).is_some() {
+            self.enqueue(now, ticket, first);
+        }
+        ticket
+    }
+
+    #[inline(always)]
+    fn give_size(&mut self, ticket: u32, size: f64) {
+        self.extras.make(ticket, size, self.earlier_deploys);
+        if self.plan.logs_sizes {
+            self.observer.arrived_with(size);
+        }
     }
 
     #[inline(always)]
@@ -48,12 +128,17 @@ impl<O: Observer> Factory<O> {
 
     /// Whether this deploy brings a defect, in which case the defect is now awaited.
     #[inline(never)]
-    pub(super) fn await_defect(&mut self, now: Time, ticket: u32) -> bool {
-        let ticket = &self.tickets[ticket];
+    pub(super) fn await_defect(&mut self, now: Time, place: u32) -> bool {
+        let ticket = &self.tickets[place];
         let (cause, kind, identity) = (ticket.number, usize::from(ticket.kind), ticket.identity);
         let parameters = &self.kinds[kind].parameters;
         let Some(after) = &parameters.defect_after else { return false };
-        if self.defect_draws.uniform(identity, 0) >= parameters.defect_chance {
+        let (mut luck, mut chance) =
+            (self.defect_draws.uniform(identity, 0), parameters.defect_chance);
+        if rich!(self) && self.plan.kinds[kind].sized_defects {
+            (luck, chance) = (hazard(luck), self.extras[place].size * hazard(chance));
+        }
+        if luck >= chance {
             return false;
         }
         let due = now + whole_us(after.draw(self.after_draws, identity, 0));
@@ -66,9 +151,12 @@ impl<O: Observer> Factory<O> {
     /// Phase 2. It is the first of its instant, so it need not wait for its number.
     #[inline(always)]
     pub(super) fn take_shared_arrival(&mut self, now: Time) -> Option<Joiner> {
-        let (ticket, first) = self.arrive_shared(now);
+        self.shared_made += 1;
+        let kind = self.kind_among(&self.plan.mix);
+        let joiner =
+            self.take_arrival(now, Arrival { cause: NO_CAUSE, kind, identity: self.shared_made });
         self.await_shared_arrival(now);
-        self.come_to_door(now, ticket, first)
+        joiner
     }
 
     /// Unless it is alone in its instant, it must wait for its number.
@@ -95,10 +183,18 @@ impl<O: Observer> Factory<O> {
     /// The end of phase 2: kinds' own arrivals by kind, and then defects by their causes.
     #[inline(never)]
     pub(super) fn number_arrivals(&mut self, now: Time) {
-        self.unnumbered.sort_unstable();
+        if self.unnumbered.len() > 1 {
+            self.unnumbered.sort_unstable();
+        }
         for at in 0..self.unnumbered.len() {
             let word = self.unnumbered[at];
             let arrival = if word >> 32 == 0 {
+                if let (true, Some(at_once)) =
+                    (rich!(self), self.kinds[word as usize].parameters.at_once)
+                {
+                    self.supply(now, word as u8, at_once);
+                    continue;
+                }
                 self.next_own_arrival(now, word as u8)
             } else {
                 self.defects[word as u32 as usize]
@@ -121,18 +217,34 @@ impl<O: Observer> Factory<O> {
 
     #[inline(always)]
     fn take_arrival(&mut self, now: Time, arrival: Arrival) -> Option<Joiner> {
+        if rich!(self) {
+            self.take_pieces(now, arrival);
+            return None;
+        }
         let first = self.first_station(arrival.kind);
         let ticket = self.arrive(now, arrival.kind, arrival.identity, arrival.cause, first);
         self.come_to_door(now, ticket, first)
     }
 
-    /// The ticket, and its first station.
+    /// The ticket, and its first station. The pieces of one take their turns.
     #[inline(always)]
-    fn arrive_shared(&mut self, now: Time) -> (u32, usize) {
-        self.shared_made += 1;
-        let kind = self.kind_among(&self.plan.mix);
+    fn take_from_backlog(&mut self, now: Time) -> (u32, usize) {
+        let mut kind = self.backlog_pieces.kind;
+        if !rich!(self) || self.backlog_pieces.is_empty() {
+            self.shared_made += 1;
+            kind = self.kind_among(&self.plan.mix);
+            if rich!(self) {
+                self.backlog_pieces = self.pieces_of(kind, self.shared_made);
+            }
+        }
+        let identity =
+            if rich!(self) { self.backlog_pieces.next_identity() } else { self.shared_made };
         let first = self.first_station(kind);
-        (self.arrive(now, kind, self.shared_made, NO_CAUSE, first), first)
+        let ticket = self.arrive(now, kind, identity, NO_CAUSE, first);
+        if rich!(self) {
+            self.give_size(ticket, self.backlog_pieces.size);
+        }
+        (ticket, first)
     }
 
     #[inline(always)]
@@ -150,7 +262,8 @@ impl<O: Observer> Factory<O> {
         self.kinds[kind.into()].first.into()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_arch = "wasm32"), inline(always))]
+    #[cfg_attr(target_arch = "wasm32", inline(never))] // which has no room for copies
     fn arrive(&mut self, now: Time, kind: u8, identity: u64, cause: u32, index: usize) -> u32 {
         self.events_left -= 1;
         let note = self.observer.arrive(now, self.tickets.made + 1, index, kind, cause);
@@ -182,8 +295,11 @@ impl<O: Observer> Factory<O> {
     #[inline(never)]
     pub(super) fn admit(&mut self, now: Time) {
         while self.can_admit() && self.events_left >= 0 {
-            let (ticket, first) =
-                if self.door.is_empty() { self.arrive_shared(now) } else { self.leave_door(now) };
+            let (ticket, first) = if self.door.is_empty() {
+                self.take_from_backlog(now)
+            } else {
+                self.leave_door(now)
+            };
             self.admitted += 1;
             // `arrive` has already put it in this queue, as far as the observer is concerned.
             self.enqueue(now, ticket, first);

@@ -1,10 +1,13 @@
 //! A station's state, with all that its plan says of each kind worked out and close to hand.
 
+use crate::crew::Lines;
 use crate::draws::{Distribution, Stream};
+use crate::extras::Extra;
 use crate::hours::Shift;
 use crate::lengths::Lengths;
 use crate::plan::{Order, Plan, StationParameters};
 use crate::queue::Queue;
+use crate::sizes::hazard;
 use crate::tickets::{Ticket, DROPPED};
 use crate::{memory, Time};
 
@@ -20,6 +23,7 @@ pub struct Step {
     pub size: f64,
     pub drop_chance: f64,
     pub rework_chance: f64,
+    pub rework_hazard: f64,
     pub may_fail: bool,
     /// Where a ticket goes if it passes, and if it fails.
     pub goes_to: [u8; 2],
@@ -52,6 +56,19 @@ pub struct Station {
     pub patience_draws: Stream,
     pub departure: Shift,
     pub wakes: Time,
+    // Only a rich factory reads the rest.
+    /// Its tickets wait in `lines`, and `queue` only counts them, with those set aside.
+    pub is_personal: bool,
+    pub lines: Lines,
+    pub has_had_patience: bool,
+    pub same_as: Option<u8>,
+    pub pick_up: Option<Time>,
+    pub size_power: f64,
+    pub prices_visits: bool,
+    sized_rework: bool,
+    pub goes_stale: bool,
+    /// The hazard of one deploy.
+    staleness: f64,
 }
 
 impl Station {
@@ -61,7 +78,7 @@ impl Station {
         steps.extend(plan.kinds.iter().enumerate().map(|(at, kind)| Step {
             draws_ahead: plan.draws_ahead(at),
             peer: plan.peer_of(at),
-            size: if given.sized { kind.size } else { 1. },
+            size: if given.size_power == 0. { 1. } else { kind.parameters.size.mean },
             goes_to: [kind.route.onward[index], kind.route.back[index]],
             ..Step::default()
         }));
@@ -77,6 +94,14 @@ impl Station {
             steps,
             queue: Queue::new(plan.ranks()),
             order: given.order,
+            is_personal: given.is_personal(),
+            lines: Lines::new(if given.is_personal() { plan.pools.len() } else { 0 }),
+            same_as: given.same_as,
+            pick_up: given.pick_up,
+            size_power: given.size_power,
+            prices_visits: given.prices_visits,
+            sized_rework: given.sized_rework,
+            goes_stale: given.parameters.per_deploy.is_some(),
             last_turns: vec![0; if given.order == Order::Random { plan.ranks() } else { 0 }],
             ..Self::default()
         }
@@ -91,7 +116,9 @@ impl Station {
         self.rework_draws = Stream::new(seed, given.rework_key);
         self.order_draws = Stream::new(seed, given.order_key);
         self.patience_draws = Stream::new(seed, given.patience_key);
-        self.is_orderly = self.order == Order::Oldest;
+        self.is_orderly = self.order == Order::Oldest && !self.is_personal;
+        self.has_had_patience = false;
+        self.lines.clear();
         self.is_simple =
             given.pools == [index as u8] && given.departs.is_always() && given.batch == 1;
         (self.departure, self.wakes) = (Shift::default(), 0);
@@ -116,7 +143,45 @@ impl Station {
         ticket.effort = self.efforts[usize::from(ticket.failed)];
     }
 
+    #[inline(always)]
+    pub fn adds_hazards(&self) -> bool {
+        self.sized_rework || self.goes_stale
+    }
+
+    /// As `decide_route`, where chances are added as hazards. A conflict is left to the visit's end.
+    #[inline(never)]
+    pub fn decide_by_hazard<Note>(&self, ticket: &mut Ticket<Note>, extra: &mut Extra, visit: u32) {
+        let step = &self.steps[usize::from(ticket.kind)];
+        (ticket.goes_to, ticket.failed, ticket.effort) = (step.goes_to[0], false, 1.);
+        (extra.margin, extra.staleness) = (0., 0.);
+        if ticket.cleared {
+            return;
+        }
+        if self.drop_draws.befalls(step.drop_chance, ticket.identity, visit) {
+            ticket.goes_to = DROPPED;
+            return;
+        }
+        let size = if self.sized_rework { extra.size } else { 1. };
+        let luck = hazard(self.rework_draws.uniform(ticket.identity, visit));
+        let margin = luck - size * step.rework_hazard;
+        if margin < 0. {
+            (ticket.goes_to, ticket.failed, ticket.effort) =
+                (step.goes_to[1], true, self.efforts[1]);
+        } else {
+            (extra.margin, extra.staleness) = (margin, self.staleness);
+        }
+    }
+
+    /// In random order. Positive doubles are in the order of their bits.
+    #[inline(always)]
+    pub fn note_turn(&mut self, rank: u8, turn: u64) {
+        if let Some(last) = self.last_turns.get_mut(usize::from(rank)) {
+            *last = turn.max(*last);
+        }
+    }
+
     pub fn set(&mut self, parameters: &StationParameters) {
+        let adds_hazards = self.adds_hazards();
         for (kind, step) in self.steps.iter_mut().enumerate() {
             let visit = parameters.visit_of(kind);
             let is_alike = std::ptr::eq(visit, parameters.visit_of(step.peer.into()));
@@ -126,7 +191,12 @@ impl Station {
             }
             (step.drop_chance, step.rework_chance) = (visit.drop_chance, visit.rework_chance);
             step.may_fail = visit.drop_chance > 0. || visit.rework_chance > 0.;
+            if adds_hazards {
+                step.rework_hazard = hazard(visit.rework_chance);
+            }
         }
+        self.staleness = parameters.per_deploy.map_or(0., hazard);
+        self.has_had_patience |= parameters.patience.is_some();
         self.patience = parameters.patience.clone();
         self.is_orderly &= self.patience.is_none();
         self.is_simple &= self.is_orderly;

@@ -11,7 +11,7 @@ use crate::queue::Waiter;
 use crate::tickets::{DROPPED, NOT_WAITING};
 use crate::Time;
 
-impl<O: Observer> Factory<O> {
+impl<O: Observer, const RICH: bool> Factory<O, RICH> {
     #[inline(always)]
     pub(super) fn log_join(&mut self, now: Time, ticket: u32, event: Event, index: usize) {
         self.events_left -= 1;
@@ -51,11 +51,14 @@ impl<O: Observer> Factory<O> {
             }
         };
         let waiter = Waiter { turn, number, ticket: place };
-        if station.order == Order::Oldest && !is_retry {
+        if rich!(self) && station.is_personal {
+            self.line_up(index, waiter);
+        } else if station.order == Order::Oldest && !is_retry {
             station.queue.push(ticket.rank, waiter);
         } else {
             station.queue.insert(ticket.rank, waiter);
         }
+        let (station, ticket) = (&self.stations[index], &mut self.tickets[place]);
         self.waiting |= station.bit;
         if let Some(patience) = &station.patience {
             let due = now + whole_us(patience.draw(station.patience_draws, ticket.identity, visit));
@@ -89,12 +92,10 @@ impl<O: Observer> Factory<O> {
             let ticket = &mut self.tickets[place];
             if ticket.goes_to != DROPPED {
                 ticket.gives_up = NOT_WAITING;
-                if let Some(last) = station.last_turns.get_mut(usize::from(ticket.rank)) {
-                    *last = turn;
-                }
+                station.note_turn(ticket.rank, turn);
                 return place;
             }
-            station.queue.disregard_pop();
+            station.queue.count_in();
             self.tickets.discard(place);
         }
     }
@@ -110,8 +111,14 @@ impl<O: Observer> Factory<O> {
                 (self.admitted, self.events_left) = (self.admitted - 1, self.events_left - 1);
                 self.observer.drop(now, &mut ticket.note, index);
                 let station = &mut self.stations[index];
-                station.queue.forget_one();
+                station.queue.count_out();
                 self.waiting &= !(station.bit * u64::from(station.queue.is_empty()));
+                if rich!(self) {
+                    self.release(place, u8::MAX);
+                    if self.stations[index].is_personal {
+                        self.leave_line(place, index);
+                    }
+                }
             }
         }
     }

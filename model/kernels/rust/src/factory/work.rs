@@ -1,17 +1,22 @@
 //! Services: who takes one, how long it lasts, and where its tickets go.
 
 use super::{Factory, Job, Joiner, What};
+use crate::crew::Person;
 use crate::draws::whole_us;
 use crate::observer::{Event, Observer, Service};
 use crate::plan::UNLIMITED;
+use crate::sizes::to_power;
 use crate::tickets::{DROPPED, NO_TICKET};
 use crate::tournament::NEVER;
 use crate::Time;
 
-impl<O: Observer> Factory<O> {
+impl<O: Observer, const RICH: bool> Factory<O, RICH> {
     /// Phase 4, for one server of a station that has a ticket waiting and may be staffed.
     #[inline(always)]
     pub(super) fn start_work(&mut self, now: Time, index: usize) {
+        if rich!(self) && self.stations[index].is_personal {
+            return self.start_personal_work(now, index);
+        }
         if !self.is_simple_and_open(now, index) {
             return self.start_any_work(now, index);
         }
@@ -38,7 +43,8 @@ impl<O: Observer> Factory<O> {
 
     #[inline(always)]
     fn start_simple_work(&mut self, now: Time, place: u32, index: usize) {
-        let service = self.serve(now, place, index, (0, index), 0.);
+        let server = self.take_server(index, index);
+        let service = self.serve(now, place, index, (0, index, server), 0.);
         self.await_end(What::End, place, service);
     }
 
@@ -49,7 +55,8 @@ impl<O: Observer> Factory<O> {
         let is_batch = self.stations[index].batch > 1 && !self.stations[index].queue.is_empty();
         let largest_follower = if is_batch { self.gather_batch(first, index) } else { 0. };
         self.update_waiting(index);
-        let service = self.serve(now, first, index, (choice, pool), largest_follower);
+        let server = self.take_server(index, pool);
+        let service = self.serve(now, first, index, (choice, pool, server), largest_follower);
         if is_batch {
             self.start_followers(first, service);
         }
@@ -58,20 +65,31 @@ impl<O: Observer> Factory<O> {
     }
 
     #[inline(always)]
-    fn await_end(&mut self, what: What, ticket: u32, service: Service) {
+    pub(super) fn await_end(&mut self, what: What, ticket: u32, service: Service) {
         let (at, pool) = (service.station as u8, service.pool as u8);
         let job = Job { what, at, pool, goes_to: self.tickets[ticket].goes_to, ticket };
         self.schedule(service.ends, job);
     }
 
-    /// Takes a server from the pool, and starts the ticket that leads the service.
     #[inline(always)]
-    fn serve(
+    fn take_server(&mut self, index: usize, pool: usize) -> u32 {
+        let server = self.pools[pool].take();
+        if pool == index {
+            // Without a branch, since whether another is free is close to a coin's toss.
+            self.staffed ^= self.stations[index].bit ^ self.pools[pool].stations_if_free();
+        }
+        server
+    }
+
+    /// Starts the ticket that leads a service.
+    #[cfg_attr(not(target_arch = "wasm32"), inline(always))]
+    #[cfg_attr(target_arch = "wasm32", inline(never))] // which has no room for copies
+    pub(super) fn serve(
         &mut self,
         now: Time,
         place: u32,
         index: usize,
-        (choice, pool): (u8, usize),
+        (choice, pool, server): (u8, usize, u32),
         largest_follower: f64,
     ) -> Service {
         let visit = self.tickets.count_visit(place, index);
@@ -79,21 +97,40 @@ impl<O: Observer> Factory<O> {
         let step = &station.steps[usize::from(ticket.kind)];
         let lengths = &mut station.lengths[usize::from(step.draws_as)];
         let length = lengths.draw(ticket.identity, visit, step.draws_ahead);
-        let work = whole_us(length * larger(step.size, largest_follower) * ticket.effort);
-        let server = self.pools[pool].take();
-        if pool == index {
-            // Without a branch, since whether another is free is close to a coin's toss.
-            self.staffed ^= station.bit ^ self.pools[pool].stations_if_free();
-        }
+        let size = if rich!(self) {
+            to_power(larger(self.extras[place].size, largest_follower), station.size_power)
+        } else {
+            larger(step.size, largest_follower)
+        };
+        let work = whole_us(length * size * ticket.effort);
         let ends = self.pools[pool].shift.end_of(now, work, || &self.plan.pools[pool].hours);
         let service = Service { station: index, pool, choice, server, starts: now, ends, work };
         ticket.server = server;
         self.observer.serve(service);
-        self.observer.start(&mut ticket.note, service);
-        // Now, because a visit keeps the parameters that it started with.
-        station.decide_route(step, ticket, visit);
-        self.count_start(place, index);
+        self.start_visit(place, visit, service);
         service
+    }
+
+    /// Its route is decided now, because a visit keeps the parameters that it started with.
+    #[inline(always)]
+    fn start_visit(&mut self, place: u32, visit: u32, service: Service) {
+        let (station, ticket) = (&self.stations[service.station], &mut self.tickets[place]);
+        self.observer.start(&mut ticket.note, service);
+        if rich!(self) && station.adds_hazards() {
+            station.decide_by_hazard(ticket, &mut self.extras[place], visit);
+        } else {
+            station.decide_route(&station.steps[usize::from(ticket.kind)], ticket, visit);
+        }
+        if rich!(self) {
+            let person = Person { pool: service.pool as u8, server: service.server };
+            self.extras.past(place, service.station).served_by = person;
+            if station.prices_visits {
+                let times = if station.size_power == 0. { 1. } else { self.extras[place].size };
+                self.observer.bill(service.starts, service.station, times);
+            }
+        }
+        self.events_left -= 1;
+        self.count_rework(place, service.station);
     }
 
     /// The first of a station's pools with a server free and on duty: its place among them, and
@@ -115,12 +152,18 @@ impl<O: Observer> Factory<O> {
                 }
             }
         }
+        self.sleep(now, index, wakes);
+        None
+    }
+
+    #[inline(always)]
+    pub(super) fn sleep(&mut self, now: Time, index: usize, wakes: Time) {
+        let station = &mut self.stations[index];
         self.staffed &= !station.bit;
         if wakes < NEVER && !(now < station.wakes && station.wakes <= wakes) {
             station.wakes = wakes;
             self.schedule_rare(wakes, Job::new(What::Wake, index, 0));
         }
-        None
     }
 
     /// Links the next tickets to the first. Returns the largest size among them.
@@ -132,7 +175,8 @@ impl<O: Observer> Factory<O> {
                 break;
             }
             let next = self.dequeue(index);
-            let size = self.stations[index].steps[usize::from(self.tickets[next].kind)].size;
+            let step = &self.stations[index].steps[usize::from(self.tickets[next].kind)];
+            let size = if rich!(self) { self.extras[next].size } else { step.size };
             self.tickets[last].next_in_batch = next;
             (last, largest) = (next, larger(size, largest));
         }
@@ -141,22 +185,18 @@ impl<O: Observer> Factory<O> {
     }
 
     #[inline(never)]
-    fn start_followers(&mut self, first: u32, service: Service) {
+    pub(super) fn start_followers(&mut self, first: u32, service: Service) {
         let mut member = self.tickets[first].next_in_batch;
         while member != NO_TICKET {
             let visit = self.tickets.count_visit(member, service.station);
-            let (station, ticket) = (&self.stations[service.station], &mut self.tickets[member]);
-            self.observer.start(&mut ticket.note, service);
-            station.decide_route(&station.steps[usize::from(ticket.kind)], ticket, visit);
-            self.count_start(member, service.station);
+            self.start_visit(member, visit, service);
             member = self.tickets[member].next_in_batch;
         }
     }
 
-    /// Against the limits of events and of reworks.
+    /// Against the station's limit, if this visit fails.
     #[inline(always)]
-    fn count_start(&mut self, place: u32, index: usize) {
-        self.events_left -= 1;
+    fn count_rework(&mut self, place: u32, index: usize) {
         let limit = self.stations[index].rework_limit;
         if limit != UNLIMITED {
             let failed = self.tickets[place].failed;
@@ -168,14 +208,37 @@ impl<O: Observer> Factory<O> {
 
     /// Phase 2, for the end of a service of one ticket.
     #[inline(always)]
-    pub(super) fn finish(&mut self, now: Time, job: Job) -> Option<Joiner> {
+    pub(super) fn finish(&mut self, now: Time, mut job: Job) -> Option<Joiner> {
         self.free_server(job);
+        if rich!(self) && self.stations[job.at.into()].goes_stale {
+            job.goes_to = self.judge_staleness(job.ticket, job.at.into());
+        }
         self.route(now, job.ticket, job.at.into(), job.goes_to.into())
+    }
+
+    /// Returns where the ticket goes.
+    #[inline(never)]
+    fn judge_staleness(&mut self, place: u32, index: usize) -> u8 {
+        let (station, ticket) = (&self.stations[index], &mut self.tickets[place]);
+        let back = station.steps[usize::from(ticket.kind)].goes_to[1];
+        let since = self.earlier_deploys - self.extras.past(place, back.into()).deploys;
+        let extra = &mut self.extras[place];
+        if f64::from(since) * extra.staleness > extra.margin {
+            (ticket.goes_to, ticket.failed, ticket.effort) = (back, true, station.efforts[1]);
+            extra.is_conflict = true;
+            self.count_rework(place, index);
+        }
+        self.tickets[place].goes_to
     }
 
     #[inline(never)]
     pub(super) fn finish_batch(&mut self, now: Time, job: Job) {
         self.free_server(job);
+        let mut member = job.ticket;
+        while rich!(self) && self.stations[job.at.into()].goes_stale && member != NO_TICKET {
+            self.judge_staleness(member, job.at.into());
+            member = self.tickets[member].next_in_batch;
+        }
         let any_failed = self.tickets.batch(job.ticket).any(|ticket| ticket.failed);
         let (mut member, index) = (job.ticket, usize::from(job.at));
         while member != NO_TICKET {
@@ -197,13 +260,25 @@ impl<O: Observer> Factory<O> {
         let pool = &mut self.pools[job.pool.into()];
         pool.release(self.tickets[job.ticket].server);
         self.staffed |= pool.stations_if_free();
+        if rich!(self) {
+            // Even one who has retired takes up what they have set aside.
+            self.staffed |= pool.stations & self.personal;
+        }
     }
 
     #[inline(always)]
     fn route(&mut self, now: Time, ticket: u32, from: usize, to: usize) -> Option<Joiner> {
         self.tickets[ticket].cleared = false;
+        let mut event = if to > from { Event::Queue } else { Event::Rework };
+        if rich!(self) {
+            self.extras.past(ticket, from).deploys = self.earlier_deploys;
+            if std::mem::take(&mut self.extras[ticket].is_conflict) {
+                event = Event::Conflict;
+            }
+            self.release(ticket, to as u8);
+        }
         if to < self.stations.count() {
-            self.log_join(now, ticket, if to > from { Event::Queue } else { Event::Rework }, to);
+            self.log_join(now, ticket, event, to);
             return Some((ticket, to as u8));
         }
         (self.admitted, self.events_left) = (self.admitted - 1, self.events_left - 1);
@@ -214,6 +289,9 @@ impl<O: Observer> Factory<O> {
             let brings_defect = chance > 0. && self.await_defect(now, ticket);
             self.observer.deploy(now, &mut self.tickets[ticket].note, brings_defect);
             self.deployed += 1;
+            if rich!(self) && self.plan.logs_sizes {
+                self.observer.deploy_work(now, self.tickets[ticket].kind, self.extras[ticket].size);
+            }
         }
         self.tickets.discard(ticket);
         None
