@@ -181,5 +181,6 @@ def test_a_suggested_rate_is_above_what_the_line_ships():
 
 
 def test_a_target_for_which_no_ticket_is_eligible_is_refused():
+    dated = flatout.load("factory", ["arrivals.every=13d12h", "start=2027-01-04"])
     with pytest.raises(flatout.InputError, match="none can be on time or late"):
-        flatout.advise(flatout.load("factory", ["arrivals.every=13d12h"]), "85% within 1d", runs=2)
+        flatout.advise(dated, "85% within 1d", runs=2)

@@ -91,6 +91,14 @@ class Invocation:
     def warnings(self) -> list[Claim]:
         return warnings_of(self.model, texts_of(self.settings or ()))
 
+    @cached_property
+    def remarks(self) -> list[Claim]:
+        """What follows a headline: the warnings, and why a setting does nothing."""
+        from flatout.experiments.theory.no_effect import no_effect_claims
+
+        texts = texts_of(self.settings or ())
+        return self.warnings + (no_effect_claims(flatout.load(self.source), texts) if texts else [])
+
     def link(self, ask: str, pairs: list[tuple[str, str]], page: str = "") -> str:
         question = Question(ask, (*pairs, *[("warmup", self.warmup)] * (self.warmup != "0")))
         scenario = self._scenario

@@ -76,9 +76,10 @@ def run(
     is_alone = as_json or call.chosen_engine == PUBLISHED
     others = None if is_alone else beside_one_run(call.model, seed, warmup, call.unforked)
     if others is None:
-        print_stats(log, warmup, as_json=as_json, in_full=in_full, warnings=call.warnings)
+        said = call.warnings if as_json else call.remarks
+        print_stats(log, warmup, as_json=as_json, in_full=in_full, warnings=said)
         return
-    print_verdict(others.headline, call.warnings)
+    print_verdict(others.headline, call.remarks)
     if in_full:
         print_metrics(log.metrics(warmup), log.header.horizon_us - others.warmup_us, in_full=True)
     else:
@@ -127,7 +128,7 @@ def replicate(
     if as_json:
         print_json(warned({"seconds": seconds} | data, call.warnings))
     else:
-        print_verdict(found.headline, call.warnings)
+        print_verdict(found.headline, call.remarks)
         if in_full:
             _print_every_metric(found)
         else:

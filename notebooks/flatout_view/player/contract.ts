@@ -10,6 +10,8 @@ export interface Panel extends Choices {
   /** What the model asks; may be empty. */
   question: string;
   headline: string;
+  /** Why the latest settings ship no more; may be empty. */
+  no_effect: string;
   /** Like the headline, of the replayed run alone. The replications bring their own. */
   figures: Figure[];
   notices: Notice[];

@@ -4,6 +4,8 @@ import functools
 import re
 from dataclasses import dataclass, field, replace
 
+from flatout.experiments.theory.no_effect import no_effect_claims
+from flatout.log.claims import worded
 from flatout.scenario import Scenario
 from flatout.spec.examples import example_paths
 from flatout.spec.loading import example_text
@@ -23,6 +25,7 @@ class Example:
 class PlayerPanel(Panel):
     examples: list[Example] = field(default_factory=list)
     controls: list[Control] = field(default_factory=list)
+    no_effect: str = ""
     query: str = ""
     hash: str = ""
     run: int = 0
@@ -44,6 +47,7 @@ def with_scenario(panel: Panel, scenario: Scenario) -> PlayerPanel:
         examples=[Example(name, title, name == chosen) for name, title in _titles().items()],
         controls=controls(scenario.model, scenario.base, scenario.seed),
         forks=sorted([*own_changes(scenario.unforked.model), *forks], key=lambda fork: fork.at_us),
+        no_effect=worded(no_effect_claims(scenario.base, scenario.settings)),
         query=scenario.query,
         run=scenario.run,
     )

@@ -41,6 +41,7 @@ const NO_PANEL: Panel = {
   question: "",
   examples: [],
   headline: "",
+  no_effect: "",
   figures: [],
   controls: [],
   forks: [],

@@ -66,6 +66,8 @@ class Shown:
         own = panel_of(self.log)
         panel = with_scenario(own, self.scenario)
         panel = replace(panel, hash=self.run.hash, needs_code=is_changed(self.simulate))
+        if not self.source.is_model:
+            panel = replace(panel, no_effect="")
         if self.opened is None:
             return panel
         # The address and the list of models stay those of the scenario.

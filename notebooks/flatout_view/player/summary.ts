@@ -8,6 +8,7 @@ import type { Panel } from "./contract.ts";
 import type { Share } from "./share.ts";
 
 const HASH_DIGITS = 12;
+const LONG_HEADLINE = 180;
 const LEVEL_WORDS = { info: "Note", warning: "Warning", error: "Error" };
 
 export class Summary {
@@ -20,6 +21,7 @@ export class Summary {
   private readonly hash = html("code", { "data-testid": "run-hash" });
   private readonly run = html("span", { class: "run", hidden: "" }, "Run ", this.hash);
   readonly headline = html("p", { class: "headline", "data-testid": "headline" });
+  private readonly noEffect = html("p", { class: "no-effect", "data-testid": "no-effect" });
   private readonly question = html("p", { class: "question", "data-testid": "question" });
   private readonly figures = new Figures();
   private readonly notices = html("div", { class: "notices" });
@@ -45,7 +47,13 @@ export class Summary {
       ),
     );
     this.choice = html("div", { class: "choice" }, picker, this.question);
-    const parts = [share.fallback, this.headline, this.figures.element, this.notices];
+    const parts = [
+      share.fallback,
+      this.headline,
+      this.noEffect,
+      this.figures.element,
+      this.notices,
+    ];
     this.element = html("header", { class: "summary" }, ...parts);
   }
 
@@ -56,7 +64,10 @@ export class Summary {
     // The picker already names a chosen example.
     this.title.classList.toggle("unseen", !panel.opened && examples.some(({ chosen }) => chosen));
     setText(this.question, question);
-    setText(this.headline, runs?.meta.headline || headline);
+    const said = runs?.meta.headline || headline;
+    setText(this.headline, said);
+    this.headline.classList.toggle("long", said.length > LONG_HEADLINE);
+    setText(this.noEffect, panel.no_effect);
     this.figures.show(figures, runs?.meta ?? null);
   }
 

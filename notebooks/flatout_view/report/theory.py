@@ -38,7 +38,9 @@ def _loads(found: Theory) -> str:
         )
         is_over = capacity == 0 or (station.load or 0) >= FULL
         text = _percent(value) if has_demand else describe(THROUGHPUT).text(value)
-        remarks = ["bottleneck"] * is_tightest + [allows] * (has_demand or capacity is None)
+        remarks = ["bottleneck" if found.is_short else "busiest"] * is_tightest + [allows] * (
+            has_demand or capacity is None
+        )
         return Strip(
             station.name,
             "" if value is None else bar(scale, 0, value),
@@ -49,7 +51,8 @@ def _loads(found: Theory) -> str:
         )
 
     name = bottleneck_name(found)
-    title = f"The bottleneck is {name}" if name else "There is no bottleneck"
+    title = f"The bottleneck is {name}" if found.is_short else "There is no bottleneck"
+    title += f", and {name} has least to spare" * bool(name and not found.is_short)
     rows = map(strip, found.stations, values)
     if not has_demand:
         subtitle = "The backlog is endless, so the shortest bar is the most that can ship."

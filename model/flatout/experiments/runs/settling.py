@@ -108,7 +108,7 @@ def look_ahead(
     plan = _settling(usual, memory_us, longest_us)
     if at_least and plan.horizon_us <= at_least.horizon_us <= longest_us:
         plan = at_least if at_least.warmup_us % _unit_us(usual) == 0 else plan
-    while _needs_a_pilot(usual):
+    while not has_known_capacity(usual):
         pilot = _Pilot(usual, plan, engine, run)
         is_last = plan.horizon_us + _unit_us(usual) > longest_us
         if pilot.is_sure_to_grow or (is_last and pilot.seems_to_grow):
@@ -150,11 +150,11 @@ def _in_a_usual_week(model: Model) -> Model:
     return msgspec.structs.replace(last, pools=pools, horizon=Moment(int(last.horizon)), **plain)
 
 
-def _needs_a_pilot(model: Model) -> bool:
-    """Whether the traffic equations may not tell how near its limit the line is."""
+def has_known_capacity(model: Model) -> bool:
+    """Whether the traffic equations tell how near its limit the line is."""
     if model.wip_limit is not None or any(each.patience for each in model.stations):
-        return True
-    return any(may_fall_behind(model, at) for at in range(len(model.stations)))
+        return False
+    return not any(may_fall_behind(model, at) for at in range(len(model.stations)))
 
 
 def _unit_us(model: Model) -> int:

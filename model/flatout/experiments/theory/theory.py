@@ -82,7 +82,10 @@ class Theory(Tabular):
     model: Model
     stations: tuple[StationTheory, ...]
     bottleneck: str | None
-    """A station's name, "pools.NAME" or "wip_limit". None when nothing limits the line."""
+    """What has least capacity: a station's name, "pools.NAME" or "wip_limit". None if nothing has.
+
+    Sentences call it the bottleneck only where it `is_short`.
+    """
     demand_per_day: float | None
     """With the defects that all of it would bring. None for an endless backlog."""
     limit_per_day: float | None
@@ -99,6 +102,15 @@ class Theory(Tabular):
     def is_silent(self) -> bool:
         """No formula covers the model, so a missing limit is unknown rather than endless."""
         return self.stations[0].visits is None
+
+    @property
+    def is_short(self) -> bool:
+        """Whether more capacity at the `bottleneck` would ship more."""
+        if self.bottleneck is None:
+            return False
+        loads = [each.load or 0 for each in self.stations] or [0]
+        is_capped = (self.deploys_per_day or 0) >= (self.limit_per_day or 0) * FULL
+        return self.demand_per_day is None or is_capped or max(loads) >= FULL
 
     def rows(self) -> list[dict[str, Any]]:
         return [dict(vars(station)) for station in self.stations]
@@ -390,9 +402,9 @@ def _verdict(
     if bottleneck is None:
         wanted = f"at most {wanted}" if is_impatient else wanted
         return f"Nothing limits this line, so it deploys what arrives and stays: {wanted} a day."
-    subject = "The WIP limit holds"
+    subject, tightest = "The WIP limit holds", "the WIP limit"
     if most == min(flow.capacity_per_us):
-        name = network.limit_name(model, flow.tightest.stations, flow.tightest.pools)
+        name = tightest = network.limit_name(model, flow.tightest.stations, flow.tightest.pools)
         is_one = name in model.station_names or name.endswith(" pool")
         subject = f"{name if name in model.station_names else f'T{name[1:]}'} limit{'s' * is_one}"
     if _door_shifts_mix(model, demand, most):
@@ -416,7 +428,11 @@ def _verdict(
             is_safe &= model.wip_limit is None  # nobody gives up at the door
             result = "tickets give up" if is_safe else f"{result} unless enough tickets give up"
         return f"{capped}, and demand is for {wanted}, so {result}."
-    return f"{capped}, and demand is for {wanted}: {demand / most:.0%} of that."
+    room = f"{limit} deploys a day" + " of this mix" * capped.endswith("mix")
+    return (
+        f"Demand is for {wanted} a day, which is {demand / most:.0%} of what the line can do: "
+        f"{tightest} would allow {room}."
+    )
 
 
 def _rate(per_day: float) -> str:
