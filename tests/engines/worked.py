@@ -19,10 +19,13 @@ def line(*stations, horizon="1h", every="10m", **keys):
 
 
 def written_out(log):
-    """A line an event: "MINUTE TYPE TICKET [STATION [[POOL:]SERVER]]", and any defect."""
+    """A line an event: "MINUTE TYPE TICKET [STATION [[POOL:]SERVER]]", and any other keys."""
     lines = []
-    columns = (c.tolist() for c in (*log.columns.values(), log.pool, log.brings_defect))
-    for t_us, event, ticket, station, server, _, pool, has_defect in zip(*columns, strict=True):
+    columns = (
+        c.tolist() for c in (log.pool, log.brings_defect, log.conflicts, *log.columns.values())
+    )
+    for pool, has_defect, is_conflict, *row in zip(*columns, strict=True):
+        t_us, event, ticket, station, server, _, *size = row
         words = [f"{t_us / MINUTE:g}", EVENT_NAMES[event], str(ticket)]
         words += [log.header.stations[station]] if station != NONE else []
         if server != NONE and pool == NONE:
@@ -32,6 +35,8 @@ def written_out(log):
                 str(server) if pool == station else f"{log.header.pools[pool].name}:{server}"
             )
         words += ["defect=true"] if has_defect else []
+        words += ["conflict=true"] if is_conflict else []
+        words += [f"size={each:g}" for each in size if each]
         lines.append(" ".join(words))
     return lines
 

@@ -7,7 +7,7 @@ from flatout.log.check import check
 from flatout.log.reading import parse_log
 from tests.engines.scenes import sharing
 from tests.engines.worked import line, log_of
-from tests.log.samples import IMPORTED, data_of, public_data, random_log
+from tests.log.samples import IMPORTED, data_of, public_data, random_log, random_team_log
 
 ONE, TWO = line(("a", 1, "1m")), line(("a", 2, "1m"))
 PAIR = line(("a", 1, "1m"), ("b", 1, "1m"))
@@ -25,7 +25,42 @@ ROUTED = line(("a", 2, "1m"), ("b", 1, "1m", {"only": "bug"}), kinds=KINDS)
 WORK = "1 arrive 1 a kind=work, start 1 a 0\n"
 RETURNS = "3 arrive 2 a kind=bug defect_of=1"
 
+PAIRED = [{"name": "p", "servers": 2}]
+OWN = line(sharing("a", "1m", "p"), sharing("b", "1m", "p", same_as="a"), pools=PAIRED)
+TWO_KINDS = [{"name": "x", "share": 1}, {"name": "y", "share": 1}]
+CALLED = line(
+    sharing("a", "9m", "p", priority=1, interruptible="0", only="x"),
+    sharing("b", "1m", "p", only="y"),
+    pools=POOLS,
+    kinds=TWO_KINDS,
+)
+CALLED_PAIR = CALLED | {"pools": PAIRED}
+AT_WORK = "1 arrive 1 a kind=x, start 1 a p:0\n"
+SET_ASIDE = AT_WORK + "2 interrupt 1 a, arrive 2 b kind=y, start 2 b p:0\n"
+SUPPLY = line(("a", 2, "1h"), every=None, kinds=[{"name": "x", "at_once": 1, "max_size": 2}])
+
 BROKEN = [
+    ("same person", "does not wait", OWN, SHARED_FIRST + "2 queue 1 b, start 1 b p:1"),
+    ("idle", "waits at b beside idle server 0", OWN, SHARED_FIRST + "2 queue 1 b"),
+    ("idle", "beside interruptible server 0", CALLED, AT_WORK + "2 arrive 2 b kind=y"),
+    ("idle", "stays set aside", CALLED, SET_ASIDE + "3 deploy 2"),
+    ("interruptions", "nothing more urgent", CALLED, AT_WORK + "2 interrupt 1 a"),
+    ("interruptions", "a server is free", CALLED_PAIR, SET_ASIDE),
+    (
+        "queue order",
+        "before that set aside",
+        CALLED,
+        SET_ASIDE + "3 deploy 2, arrive 3 a kind=x, start 3 a p:0",
+    ),
+    ("route", "interrupt of ticket 1", SHARED, SHARED_FIRST + "1.5 interrupt 1 a"),
+    ("supply", "0 of x are under way", SUPPLY, "1 arrive 1 a kind=x size=1, start 1 a 0"),
+    (
+        "supply",
+        "2 of x are under way",
+        SUPPLY,
+        "0 arrive 1 a kind=x size=1, arrive 2 a kind=x size=1, start 1 a 0, start 2 a 1",
+    ),
+    ("sizes", "larger than", SUPPLY, "0 arrive 1 a kind=x size=3, start 1 a 0"),
     (
         "servers",
         "server 0 of p takes ticket 2 while it has ticket 1",
@@ -123,9 +158,15 @@ def test_the_run_of_a_random_model_passes(seed):
     assert check(random_log(seed)) == []
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(60))
+def test_the_run_of_a_random_team_passes(seed):
+    assert check(random_team_log(seed)) == []
+
+
+@pytest.mark.parametrize("seed", range(30))
 def test_losing_any_one_start_is_noticed(seed):
-    data = data_of(random_log(seed))
+    data = data_of(random_log(seed) if seed < 20 else random_team_log(seed))
     starts = [event for event in data["events"] if event["type"] == "start"]
     data["events"].remove(starts[-1 - seed * 7 % len(starts)])
     assert check(parse_log(json.dumps(data).encode()))

@@ -111,12 +111,13 @@ def _check_changes(model: Model) -> None:
     durations = 0
     for (_, before), (at, after) in pairwise(eras(model)):
         with located(f"the change at {at}"):
+            for old, new in zip(before.kinds, after.kinds, strict=True):
+                if old.at_once is not None and new.at_once is None:
+                    raise InputError(f"kinds.{old.name}.at_once: missing; give 0 to stop them")
             _check_values(after)
             for old, new in zip(before.kinds, after.kinds, strict=True):
                 if old.every and not new.every:
                     raise InputError(f"kinds.{old.name}.every: missing; give a gap, such as 25m")
-                if old.at_once is not None and new.at_once is None:
-                    raise InputError(f"kinds.{old.name}.at_once: missing; give 0 to stop them")
         durations += sum(len(time.durations) for time in _times_sent(before, after) if time)
         if durations > limits.CHANGED_DURATIONS:
             raise InputError(
