@@ -6,9 +6,12 @@ from importlib import import_module
 
 import pytest
 
+import flatout
 from flatout_view.history import actions
 from tests.history.exports import BOARD, PULLS, pull, rows_of, run
 from tests.history.five_tickets import CLOSED, CREATED, KEY, table
+from tests.history.test_import_counting import BOARD as TIMED_BOARD
+from tests.history.test_import_counting import JIRA
 from tests.history.test_import_files import workbook
 from tests.page.test_history import Page, board
 from tests.support.calls import call, upload
@@ -164,3 +167,77 @@ def test_a_forecast_is_made_from_the_history_once_it_is_on_screen(page):
     page.give(board())
     assert call(page.view, "act", name="forecast", forms={}).go_to == "forecast"
     assert page.player.shown.log.header.history
+
+
+def names(page):
+    return shown(page).header.history.ticket_names
+
+
+def test_filters_and_the_level_choose_which_tickets_count(page):
+    team = "Custom field (Team)"
+    page.give(JIRA)
+    page.choose("filter", team)
+    assert "Search (1)" in page["understood"]
+    page.choose(f"where:{team}", "Payments", "Ads")
+    assert names(page) == ("A-2", "A-6")
+    page.choose(f"excludes:{team}", "yes")
+    assert names(page) == ("A-3",)
+    page.act("unfilter:0")
+    page.choose("sub_tasks", "yes")
+    page.choose("filter", "Issue key")
+    page.choose("typed:Issue key", "A-4, A-6")
+    assert names(page) == ("A-4", "A-6")
+
+
+def test_the_start_can_be_chosen_and_times_are_shown_by_size(page):
+    page.give(TIMED_BOARD)
+    assert "Cycle time, from Build" in page["understood"]
+    page.choose("start", "Check")
+    assert shown(page).metrics()["cycle_time_mean_hours"] == 1
+    page.give(JIRA)
+    assert "Lead time: 8 points" in page["understood"]
+
+
+NEWER = JIRA + "More,A-7,107,Story,2025-01-09 06:00,,,Payments,,,ann,1\n"
+
+
+def test_a_newer_export_is_read_with_the_same_choices_and_stays_on_screen(page):
+    page.give(JIRA, "old.csv")
+    page.choose("filter", "Team")
+    page.choose("typed:Team", "Payments")
+    page.act("replay")
+    page.give(NEWER, "new.csv")
+    assert page.player.shown.log.header.history.ticket_names == ("A-2", "A-7")
+    assert "the choices that were made for old.csv" in page["understood"]
+    page.give(NEWER.replace("Payments", "Billing"), "renamed.csv")
+    assert "no row has" in page["understood"]
+    page.act("afresh")
+    assert len(names(page)) == 4
+
+
+def test_an_export_takes_the_choices_of_the_saved_log_on_screen(page):
+    log = flatout.import_history(("f", JIRA.encode()), where=["Assignee=ann"]).log
+    page.player.open_log("last week", log)
+    page.give(NEWER)
+    assert page.player.shown.log.header.history.ticket_names == ("A-2", "A-7")
+
+
+@pytest.mark.parametrize("then", ["read", "add"])
+def test_runs_that_cannot_join_never_block_pull_requests(page, then):
+    page.give(RUNS.replace("2025", "2021"), "runs.json")
+    page.give(json.dumps(PULLS), "prs.json", then)
+    assert names(page) == ("1", "2", "3")
+    assert "The runs are left out" in page["understood"]
+
+
+def test_a_replaced_history_comes_back_with_its_choices_and_its_fit(page):
+    page.give(board(), "ours.csv")
+    page.choose("zone", "+02:00")
+    page.act("fit", fit={})
+    log, made = shown(page), [page[part] for part in ("understood", *LATER)]
+    page.give(JIRA, "slip.csv")
+    assert "Undo: go back to ours.csv" in page["welcome"]
+    page.act("undo")
+    assert ([page[part] for part in ("understood", *LATER)], page.player.shown.log) == (made, log)
+    page.act("save_model")
+    assert page.saved["fitted.yaml"]

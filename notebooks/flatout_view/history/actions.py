@@ -3,7 +3,7 @@
 from collections.abc import Callable, Coroutine
 from functools import partial
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import structs
 
@@ -17,7 +17,7 @@ from flatout_view.bridge.part import Load, OpenLog, Part
 from flatout_view.history import sample
 from flatout_view.history.fitting import consent_html, use_html
 from flatout_view.history.import_summary import reading_html, replay_html, skipped_rows
-from flatout_view.history.intake import Intake
+from flatout_view.history.intake import Intake, Opened
 from flatout_view.history.modelling import Modelling
 from flatout_view.history.reading import Fields, Reading
 from flatout_view.history.welcome import welcome_html
@@ -25,6 +25,14 @@ from flatout_view.report import answers_css
 
 Fetching = Coroutine[Any, Any, None]
 """The rest of an action, which waits for a library."""
+
+
+class _Replaced(NamedTuple):
+    """The history that other files took the place of."""
+
+    reading: Reading
+    modelling: Modelling | None
+    parts: dict[str, str]
 
 
 class Actions:
@@ -35,6 +43,7 @@ class Actions:
         self._intake = Intake()
         self._modelling: Modelling | None = None
         self._replayed: Log | None = None
+        self._replaced: _Replaced | None = None
         own = files(__package__).joinpath("history.inline.css").read_text(encoding="utf-8")
         view.styles = answers_css() + own
         self._draw(welcome=welcome_html())
@@ -48,18 +57,26 @@ class Actions:
         match name.split(":"):
             case ["read" | "add"]:
                 take = intake.adding if name == "add" else intake.dropping
-                return self._read(partial(take, self._view.take_files(), zone))
+                return self._read(partial(take, self._view.take_files(), zone, self._opened))
             case ["sample"]:
                 return self._read(Reading(sample.sample_files(), sample_title=sample.TITLE).read)
             case ["choose"] if latest:
-                return self._read(latest.choosing(forms["choose"], changed).read, changed)
+                chosen = latest.choosing(forms["choose"], changed)
+                return self._read(partial(chosen.read_after, latest), changed)
+            case ["unfilter", position] if latest:
+                return self._read(partial(latest.without_filter(int(position)).read_after, latest))
+            case ["afresh"] if latest:
+                return self._read(partial(intake.afresh, latest.files, zone))
+            case ["undo"] if self._replaced:
+                self._restore(self._replaced)
             case ["remove", position]:
                 return self._read(partial(intake.removing, int(position)))
             case ["revert"] if intake.held:
                 self._show(intake.held)
             case ["forget"]:
                 self._leave()
-                self._intake, self._modelling, self._replayed = Intake(), None, None
+                self._intake, self._modelling = Intake(), None
+                self._replayed = self._replaced = None
                 self._clear(welcome=welcome_html())
         return self._use_log(name) or self._use_model(name, forms)
 
@@ -90,24 +107,39 @@ class Actions:
         """The later steps start again only if the history is another."""
         intake, before, had = self._intake, self._intake.held, self._found
         intake.accept(reading, is_zone_chosen=is_zone_chosen)
+        if reading.found and before and before.files != reading.files:
+            self._replaced = _Replaced(before, self._modelling, self._view.parts)
         steps = {
-            "welcome": welcome_html(reading),
+            "welcome": welcome_html(
+                reading, self._replaced.reading.title if self._replaced else ""
+            ),
             "understood": reading_html(reading, intake.held),
         }
         found = reading.found
         if not found or (had and _is_same(had.log, found.log)):
             self._draw(**steps)
             return
-        # A replay follows a change in how its files are read. Other files are checked first.
         self._clear(**steps)
-        if before and before.files != reading.files:
-            self._leave()
-        elif self._is_replayed:
+        # A history on screen gives way to the next, and never to a model's figures.
+        if self._is_replayed or (reading.like and not before):
             self._replay(found.log, reading.title)
         self._draw_replay()
         earlier, self._modelling = self._modelling, Modelling(found.log, self._draw)
         if earlier and before and any(file in reading.files for file in before.files):
             self._modelling.take_counts_of(earlier)
+
+    def _restore(self, replaced: _Replaced) -> None:
+        """With its fit and its backtest. Undoing again brings back the other."""
+        self._show(replaced.reading)
+        self._modelling = replaced.modelling
+        fresh = {name: self._view.parts[name] for name in ("welcome", "understood", "replay")}
+        self._clear(**replaced.parts | fresh)
+
+    @property
+    def _opened(self) -> Opened:
+        source = self._view.source
+        history = self._view.shown_log.header.history if source.is_opened else None
+        return (source.title, history) if history and not self._intake.held else None
 
     @property
     def _found(self) -> Import | None:

@@ -77,7 +77,13 @@ export class Body {
           (each) => each.getAttribute("name") === focused?.getAttribute("name"),
         );
       const position = namesakes().indexOf(focused as HTMLElement);
+      const folds = () => [...part.querySelectorAll("details:has(> .h-folded)")];
+      const nameOf = (fold: Element) => fold.firstElementChild?.textContent;
+      const opened = folds()
+        .filter((fold) => fold.hasAttribute("open"))
+        .map(nameOf);
       part.innerHTML = parts[name] ?? "";
+      for (const fold of folds()) if (opened.includes(nameOf(fold))) fold.setAttribute("open", "");
       if (focused) (namesakes()[position] ?? controls(part)[0])?.focus({ preventScroll: true });
     }
     this.drawn = parts;

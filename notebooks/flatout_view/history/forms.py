@@ -1,6 +1,6 @@
 """The section's controls as HTML. body.ts sends the `data-act` of what is pressed."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from html import escape
 
 from flatout_view.report.markup import paragraph
@@ -39,6 +39,26 @@ def choice(label: str, name: str, chosen: str, texts: Mapping[str, str], kind: s
         for value, text in texts.items()
     )
     return _field(label, f'<select name="{escape(name)}">{options}</select>', kind)
+
+
+def ticks(label: str, name: str, chosen: Collection[str], texts: Mapping[str, str]) -> str:
+    boxes = "".join(
+        f'<label><input type="checkbox" name="{escape(name)}" value="{escape(value)}"'
+        f"{' checked' * (value in chosen)}>{escape(text)}</label>"
+        for value, text in texts.items()
+    )
+    return f'<div class="h-ticks" role="group" aria-label="{escape(label)}">{boxes}</div>'
+
+
+def group(legend: str, *parts: str) -> str:
+    return f"<fieldset><legend>{escape(legend)}</legend>{''.join(parts)}</fieldset>"
+
+
+def fold(summary: str, *parts: str, is_open: bool = False) -> str:
+    """body.ts keeps one open that the reader opened."""
+    inside = "".join(parts)
+    head = f"<details{' open' * is_open}><summary>{escape(summary)}</summary>"
+    return f'{head}<div class="h-folded">{inside}</div></details>' if inside else ""
 
 
 def command(text: str, name: str) -> str:

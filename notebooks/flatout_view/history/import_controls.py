@@ -1,7 +1,5 @@
 """The means to put an import right. Each control's name is one that `Reading` knows."""
 
-from html import escape
-
 from flatout.history.importing import (
     DATE_ORDERS,
     FORMATS,
@@ -13,7 +11,8 @@ from flatout.history.importing import (
 )
 from flatout.history.importing.formats import PULLS
 from flatout.history.importing.github.authors import AGENT_PREFIXES
-from flatout_view.history.forms import box, choice, form, row
+from flatout_view.history.counting_controls import counting_html
+from flatout_view.history.forms import box, choice, fold, form, group, row
 from flatout_view.history.reading import COLUMN, LOGIN, STATUS, Layout, Reading
 from flatout_view.report.markup import capital, paragraph, shortened
 
@@ -41,22 +40,29 @@ _ENCODINGS = {
 
 def controls_html(reading: Reading, known: Import | None) -> str:
     """`known` is the last result from these files, so that a refused choice hides no control."""
+    is_asked = isinstance(reading.refusal, QuestionError)
+    is_guessed = known is not None and any(
+        (each.basis, each.read_as) == ("assumed", "done") for each in known.statuses
+    )
     return form(
         "choose",
         # The zone is typed, and so most often refused. It stands next to the refusal.
         row(_zone(reading), _date_order(reading), *_file_options(reading, known)),
-        _statuses(reading, known),
-        _people(reading, known),
-        *(_mapping(layout, reading) for layout in reading.layouts),
+        counting_html(reading, known),
+        fold(
+            "Statuses, people and columns",
+            _statuses(reading, known),
+            _people(reading, known),
+            *(_mapping(layout, reading) for layout in reading.layouts),
+            is_open=is_asked or is_guessed,
+        ),
         is_live=True,
     )
 
 
 def _group(legend: str, fields: list[str], note: str = "") -> str:
-    return (
-        f"<fieldset><legend>{escape(legend)}</legend>{paragraph(note) if note else ''}"
-        f'<div class="h-grid">{"".join(fields)}</div></fieldset>'
-    )
+    grid = f'<div class="h-grid">{"".join(fields)}</div>'
+    return group(legend, paragraph(note) if note else "", grid)
 
 
 def _detection(chosen: str, found: str | None) -> dict[str, str]:
@@ -68,6 +74,7 @@ def _file_options(reading: Reading, known: Import | None) -> list[str]:
         return reading.options.get(name, "")
 
     titles = {name: capital(each.title.removeprefix("a ")) for name, each in FORMATS.items()}
+    del titles["jira-changelog"]  # it only joins
     titles["vidigi"] = "vidigi's event log"
     seen = reading.found.format if reading.found else getattr(reading.refusal, "format", "")
     formats = _detection(chosen("format"), titles.get(seen)) | titles

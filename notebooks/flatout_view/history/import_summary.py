@@ -12,7 +12,8 @@ from flatout.history.importing import (
     MissingFieldsError,
 )
 from flatout.history.importing.result import Note
-from flatout_view.history.forms import bullets, command, heading, press
+from flatout.history.lead_times import Took, lead_times
+from flatout_view.history.forms import bullets, command, fold, heading, press
 from flatout_view.history.import_controls import controls_html
 from flatout_view.history.reading import Reading
 from flatout_view.replay.moments import period_of
@@ -20,6 +21,7 @@ from flatout_view.report.markup import actions, capital, paragraph, table
 
 _MOST_RANGES = 12
 _MOST_NOTES = 200
+_MOST_KINDS = 5
 
 
 def reading_html(latest: Reading, held: Reading | None) -> str:
@@ -27,6 +29,11 @@ def reading_html(latest: Reading, held: Reading | None) -> str:
     found = held.found if held else None
     is_same = held is not None and held.files == latest.files
     said = _summary(found) if found else ""
+    if latest.remark:
+        said += paragraph(latest.remark, "text")
+    if latest.like and latest.has_choices:
+        said += paragraph(f"Read with the choices that were made for {latest.like}.", "text")
+        said += actions(press("Read it without them", "afresh"))
     if latest.refusal:
         said += _refusal(latest.refusal)
     if latest.refusal and held:
@@ -37,7 +44,7 @@ def reading_html(latest: Reading, held: Reading | None) -> str:
         heading(2, "Check what was understood")
         + said
         + controls_html(latest, found if is_same else None)
-        + (_notes(latest.found) if latest.found else "")
+        + (fold("Rows and assumptions", _notes(latest.found)) if latest.found else "")
     )
 
 
@@ -83,9 +90,37 @@ def _summary(found: Import) -> str:
     if (ci := found.ci) and ci.failure_share is not None:
         counted = f"{ci.failures + ci.successes:,} {'pushes' if ci.per == 'push' else 'runs'}"
         said += paragraph(f"CI failed on {ci.failure_share:.0%} of {counted}.", "text")
+    said += _times(found) + bullets(found.warnings)
     if caveats := list(found.caveats.values()):
         said += f'<div class="h-caveats"><b>What the export cannot show</b>{bullets(caveats)}</div>'
     return said
+
+
+def _times(found: Import) -> str:
+    rows = lead_times(found.log)
+    kinds = [row for row in rows if row.by == "kind"]
+    rows = [row for row in rows if row not in kinds[_MOST_KINDS:]]
+    if not rows:
+        return ""
+
+    def cells(row: Took) -> list[str]:
+        named = {"lead": "Lead time", "cycle": f"Cycle time, from {found.start}"}
+        worked = row.working_p50_hours, row.working_p85_hours
+        return [
+            named.get(row.by, f"Lead time: {row.group}"),
+            f"{row.done:,}",
+            *map(_duration, (row.p50_hours, row.p85_hours)),
+            *(f"{hours:,.1f} h" for hours in worked if hours is not None),
+        ]
+
+    heads = ["How long tickets took", "Done", "Median", "85% within"]
+    if rows[0].working_p50_hours is not None:
+        heads += ["Median, working hours", "85%, working hours"]
+    return table("How long tickets took", heads, map(cells, rows))
+
+
+def _duration(hours: float) -> str:
+    return f"{hours / 24:,.1f} days" if hours >= 48 else f"{hours:.1f} h"
 
 
 def _refusal(refusal: InputError) -> str:
@@ -123,7 +158,8 @@ def _remarks(found: Import) -> str:
                 return bullets([text.removesuffix(given)]) + command(given, "this command")
         return bullets([text])
 
-    return "".join(remark(text) for text in found.remarks if text not in found.caveats.values())
+    shown = {*found.caveats.values(), *found.warnings}
+    return "".join(remark(text) for text in found.remarks if text not in shown)
 
 
 def _ranges(numbers: list[int]) -> str:

@@ -11,7 +11,8 @@ _MOST_LISTED = 12
 _FORMATS = [
     "GitHub pull requests and workflow runs: from gh, REST or GraphQL, or as a table.",
     "Jira: in the issue search, choose Export, then CSV. Its REST changelog shows stages too.",
-    "Linear, Azure DevOps, GitLab, Shortcut, Asana, GitHub issues and Bugzilla: their own exports.",
+    "Linear, Azure DevOps, GitLab, Gerrit, Bitbucket, Redmine, Shortcut, Asana and Bugzilla.",
+    "GitHub issues, and Beads' .beads/issues.jsonl.",
     "Changes of status: a row for each, with the ticket, its new status and the time.",
     "Stage dates: a row for each ticket, and a column for when it entered each stage.",
     "Process logs (XES, pm4py, Simod): case, activity, start, end and resource.",
@@ -19,7 +20,7 @@ _FORMATS = [
 ]
 
 
-def welcome_html(held: Reading | None = None) -> str:
+def welcome_html(held: Reading | None = None, replaced: str = "") -> str:
     may_add = held is not None and not held.sample_title
     size = (
         f"CSV, TSV, xlsx, JSON or XES, up to {limits.IMPORT_BYTES_IN_PAGE // 10**6} MB and "
@@ -30,6 +31,7 @@ def welcome_html(held: Reading | None = None) -> str:
         f'<button type="button" class="{kind}" data-pick>Choose files</button>',
         '<button type="button" data-pick="add">Add a file</button>' * may_add,
         press("Try a simulated sample", "sample"),
+        press(f"Undo: go back to {shortened(replaced, 30)}", "undo") if replaced else "",
         press("Forget these files", "forget") if held else "",
     )
     said = paragraph(held.title if held else "Drop one or more files here", "verdict")

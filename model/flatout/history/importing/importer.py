@@ -1,7 +1,7 @@
 """From files to an `Import`."""
 
 from collections.abc import Iterable, Mapping
-from functools import partial
+from functools import cache, partial
 
 from msgspec.structs import replace
 
@@ -145,7 +145,7 @@ def _imported(files: Iterable[object], choices: Choices, allowance: Allowance) -
         reviewers=context.reviewers,
         warnings=warnings,
         start=details.start,
-        values=partial(filters.offered, main),
+        values=cache(partial(filters.offered, main)),
     )
 
 
