@@ -58,13 +58,20 @@ export const META: SceneMeta = {
   loops: [[REVIEW, CODE]],
   bypasses: [],
   has_defects: false,
+  has_interruptions: false,
+  has_conflicts: false,
+  supplies: [],
+  usual_size: null,
+  size_unit: null,
   holidays: [],
   block: LOG.length,
 };
 
 const ENDS: Partial<Record<EventType, number>> = { hold: DOOR, deploy: DEPLOYED, drop: DROPPED };
 
-function tables(log: Row[]): Record<string, Record<string, number[]>> {
+type Tables = Record<string, Record<string, number[]>>;
+
+function tables(log: Row[]): Tables {
   const all = [...log.keys()];
   const ofTicket = (index: number) => all.filter((other) => log[other][2] === log[index][2]);
   const next = all.map((index) => ofTicket(index).find((other) => other > index) ?? log.length);
@@ -99,10 +106,10 @@ function tables(log: Row[]): Record<string, Record<string, number[]>> {
 }
 
 /** The run above, or another on the same two stations. */
-export function workedRun(log = LOG, meta: Partial<SceneMeta> = {}): Scene {
+export function workedRun(log = LOG, meta: Partial<SceneMeta> = {}, more: Tables = {}): Scene {
   const values: number[] = [];
   const layout: Record<string, Record<string, unknown>> = {};
-  for (const [name, table] of Object.entries(tables(log))) {
+  for (const [name, table] of Object.entries({ ...tables(log), ...more })) {
     layout[name] = {};
     for (const [column, numbers] of Object.entries(table)) {
       layout[name][column] = ["int32", 4 * values.length, numbers.length];

@@ -12,15 +12,33 @@ from flatout.log.header import Roster
 from flatout.spec.hours import ALWAYS, Hours, merged
 from flatout.spec.network import called
 from flatout_view.replay.charts.series import chart_tables
+from flatout_view.replay.floor.agents import supplies_of
 from flatout_view.replay.moments import epoch_ms, epoch_of
-from flatout_view.replay.packing import pack
+from flatout_view.replay.packing import Table, pack
 
 _INDEX = ("previous", "next", "origin", "arrivals", "entries", "exits", "offsets", "reach")
 
 
 def pack_scene(log: Log) -> bytes:
     fold = {name: getattr(log.fold, name) for name in _INDEX}
-    return pack(_meta(log), {"events": log.columns, "fold": fold, **chart_tables(log)})
+    supplies, agents = supplies_of(log)
+    sizes, usual_size = _sizes(log)
+    meta = _meta(log) | {"supplies": supplies, "usual_size": usual_size}
+    events = {name: column for name, column in log.columns.items() if name != "size"}
+    tables = {"events": events, "fold": fold, "tickets": sizes, **agents, **chart_tables(log)}
+    return pack(meta, tables)
+
+
+def _sizes(log: Log) -> tuple[Table, float | None]:
+    """Each ticket's, and the one that is drawn at the usual size. Nothing if all are alike."""
+    model = log.header.model
+    sizes = log.details.size if log.details.size_unit else log.tickets.size
+    known = sizes[sizes > 0]
+    # The model's own, so that a cap on size makes the pieces look smaller.
+    own = [float(kind.size) for kind in model.kinds] if model else []
+    if len({*np.unique(known)[:2].tolist(), *own}) < 2 or not len(known):
+        return {}, None
+    return {"size": sizes.astype(np.float32)}, float(np.median(own or known))
 
 
 def _meta(log: Log) -> dict[str, Any]:
@@ -43,6 +61,9 @@ def _meta(log: Log) -> dict[str, Any]:
         "loops": _loops(log),
         "bypasses": _bypasses(log),
         "has_defects": bool(model and any(kind.defects for kind in model.kinds)),
+        "has_interruptions": bool((log.type == EventType.INTERRUPT).any()),
+        "has_conflicts": bool(log.conflicts.any()),
+        "size_unit": log.details.size_unit,
         "holidays": merged(holidays),
         "block": BLOCK,
     }

@@ -55,6 +55,14 @@ export interface Bypass {
   kinds: number[];
 }
 
+/** A kind with `at_once`. Its table "agents:KIND" has each agent's tickets. */
+export interface Supply {
+  kind: number;
+  role: [one: string, many: string];
+  /** The stations at which people serve. */
+  by_people: number[];
+}
+
 export interface SceneMeta {
   hash: string;
   horizon_us: number;
@@ -74,6 +82,13 @@ export interface SceneMeta {
   loops: [number, number][];
   bypasses: Bypass[];
   has_defects: boolean;
+  has_interruptions: boolean;
+  has_conflicts: boolean;
+  supplies: Supply[];
+  /** The size of a ticket that is drawn neither large nor small; null if all are alike. */
+  usual_size: number | null;
+  /** Of a history's sizes, such as "lines". */
+  size_unit: string | null;
   /** [from, until) of the model's. A pool's own are only among its `days_off`. */
   holidays: [number, number][];
   /** How many entries share one leaf of the `reach` tree. */
@@ -211,6 +226,16 @@ export class Scene {
   /** For any event of a defect, the ticket whose deploy brought it; otherwise -1. */
   cause(index: number): number {
     return this.meta.has_defects ? this.events.server[this.origin(index)] : -1;
+  }
+
+  /** Whether the event is a rework that only the deploys made meanwhile brought about. */
+  isConflict(index: number): boolean {
+    return EVENT_TYPES[this.events.type[index]] === "rework" && this.events.kind[index] !== 0;
+  }
+
+  /** Of ticket `id`; null if all are alike, or its own is not known. */
+  size(id: number): number | null {
+    return this.tables.tickets?.size?.[id - 1] || null;
   }
 
   /** The same ticket's event before this one, or -1. */

@@ -122,15 +122,23 @@ def tickets_at(log: Log, t_us: int) -> tuple[int, list[dict[str, str]]]:
     events = np.concatenate([fold.occupants(place, t_us) for place in places])
     names = header.history.ticket_names if header.history else ()
 
+    sizes = log.tickets.size
+    has_sizes = bool((sizes != 1).any())
+
     def row(event: int) -> dict[str, str]:
         number, origin, station = int(log.id[event]), fold.origin[event], log.station[event]
         kind = {"Kind": header.kinds[log.kind[origin]]} if header.kinds else {}
         hours = header.pools[log.pool[event]].hours
         status = "in service" if hours.next_open(t_us) == t_us else "paused"
-        statuses: dict[int, str] = {EventType.START: status, EventType.ENTER: "start not known"}
+        statuses: dict[int, str] = {
+            EventType.START: status,
+            EventType.ENTER: "start not known",
+            EventType.INTERRUPT: "interrupted",
+        }
         return {
             "Ticket": names[number - 1] if number <= len(names) else str(number),
             **kind,
+            **({"Size": f"{sizes[number - 1]:.3g}"} if has_sizes else {}),
             "Station": header.stations[station] if station >= 0 else "(the door)",
             "Status": statuses.get(int(log.type[event]), "waiting"),
             "Here for": rounded(t_us - log.t_us[event]),

@@ -9,20 +9,23 @@ import type { MakeSource } from "./source.ts";
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
 const percent = (share: number): string => `${Math.round(100 * share)}%`;
 
-export const people: MakeSource = (scene, { dark, muted }, _ghost, _runs, choice) => {
+export const people: MakeSource = (scene, { dark, muted, ink }, _ghost, _runs, choice) => {
   const { pools, stations } = scene.meta;
   const table = scene.tables.people;
   const choices = pools.length > 1 ? ["All pools", ...pools.map(({ name }) => name)] : [];
   const chosen = [...pools.keys()].filter(
     (pool) => !choice || !choices[choice] || pool === choice - 1,
   );
-  const served = [...stations.keys()].filter((at) => chosen.some((pool) => table[`${pool}:${at}`]));
-  const bands = [
-    ...served.map((at) => ({
-      label: stations[at].name,
+  const uses = [
+    ...stations.map(({ name }, at) => ({
+      key: `${at}`,
+      label: name,
       colour: stationColour(at, dark),
-      opacity: 0.9,
     })),
+    { key: "again", label: "Picking work up again", colour: ink },
+  ].filter(({ key }) => chosen.some((pool) => table[`${pool}:${key}`]));
+  const bands = [
+    ...uses.map(({ label, colour }) => ({ label, colour, opacity: 0.9 })),
     { label: "Free", colour: muted, opacity: 0.2 },
   ];
   /** Nothing while nobody has been on duty. */
@@ -31,12 +34,12 @@ export const people: MakeSource = (scene, { dark, muted }, _ghost, _runs, choice
     const times = bands.map(() => 0);
     for (const pool of chosen) {
       let free = table[pool][row];
-      served.forEach((station, band) => {
-        const worked = table[`${pool}:${station}`]?.[row] ?? 0;
+      uses.forEach(({ key }, band) => {
+        const worked = table[`${pool}:${key}`]?.[row] ?? 0;
         times[band] += worked;
         free -= worked;
       });
-      times[served.length] += Math.max(0, free);
+      times[uses.length] += Math.max(0, free);
     }
     const total = times.reduce((sum, time) => sum + time, 0);
     return total > 0 ? times.map((time) => time / total) : [];

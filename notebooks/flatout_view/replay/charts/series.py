@@ -28,7 +28,7 @@ CHECKPOINTS = 4096
 CELLS = 16 * CHECKPOINTS
 DOOR_STATION = -1
 # How a ticket can spend time at a station. Imported history may not say when work started.
-ACTIVITIES = ("waiting", "working", "paused", "unknown")
+ACTIVITIES = ("waiting", "working", "paused", "unknown", "interrupted")
 
 
 def chart_tables(log: Log) -> dict[str, Table]:
@@ -138,6 +138,7 @@ def time_spent(log: Log, deployed_rows: Integers) -> Table:
     column = 1 + len(ACTIVITIES) * station
     column[event == EventType.START] += ACTIVITIES.index("working")
     column[event == EventType.ENTER] += ACTIVITIES.index("unknown")
+    column[event == EventType.INTERRUPT] += ACTIVITIES.index("interrupted")
     column[event == EventType.HOLD] = 0
     cell = first_counted[log.id[stays] - 1] * len(names) + column
     size, paused = len(deployed) * len(names), paused_us > 0
@@ -156,7 +157,7 @@ def batch_sizes(log: Log) -> Table:
     }
     stations, times, means = [np.empty(0, np.int32)], [np.empty(0, np.int64)], [np.empty(0)]
     for station, limit in batching.items():
-        starts = (log.type == EventType.START) & (log.station == station)
+        starts = (log.type == EventType.START) & ~log.resumes & (log.station == station)
         t_us, tickets = np.unique(log.t_us[starts], return_counts=True)
         # Servers fill up in turn, so only the last batch of an instant can be short.
         batches = -(-tickets // limit)
@@ -174,7 +175,8 @@ def batch_sizes(log: Log) -> Table:
 def people(log: Log) -> Table:
     """Over the week up to each moment, each shared pool's time on duty, and at work by station.
 
-    The columns are "POOL" and "POOL:STATION", in microseconds. Someone who is retiring, or in an
+    The columns are "POOL" and "POOL:STATION", in microseconds, and "POOL:again" for picking
+    interrupted work up again, which its station then lacks. Someone who is retiring, or in an
     unlimited pool, is on duty only while at work.
     """
     header = log.header
@@ -185,6 +187,8 @@ def people(log: Log) -> Table:
     t_us = spread(header.horizon_us + 1, min(BUCKETS, CELLS // count))
     ends = np.stack([np.maximum(t_us - WEEK, 0), t_us])
     left_us = np.append(log.t_us, header.horizon_us)[log.fold.next]
+    stations = header.model.stations if header.model else ()
+    pick_up_us = np.array([each.interruptible or 0 for each in stations], np.int64)
     columns = {}
     for number, (at, pool) in enumerate(shared):
         starts = np.flatnonzero(log.pool == at)
@@ -200,6 +204,12 @@ def people(log: Log) -> Table:
             beyond = stays[services[:, 1] >= (servers or 0)].clip(*era)
             duty += (servers or 0) * np.diff(weeks.clip(*era), axis=0)[0] + overlap(beyond, weeks)
         columns[f"{number}"] = duty
+        is_resumed = log.resumes[starts[first]]
+        if is_resumed.any() and pick_up_us.any():
+            again = stays[is_resumed]
+            ready = again[:, 0] + pick_up_us[log.station[starts[first[is_resumed]]]]
+            again[:, 1] = stays[is_resumed, 0] = np.minimum(ready, again[:, 1])
+            columns[f"{number}:again"] = overlap(again, weeks)
         for station in (s for s, roster in enumerate(header.rosters) if at in roster.pools):
             is_here = log.station[starts[first]] == station
             columns[f"{number}:{station}"] = overlap(stays[is_here], weeks)

@@ -8,11 +8,12 @@ import { formatDuration, HOUR } from "./format.ts";
 import { holidays } from "./off-duty.ts";
 import type { MakeSource } from "./source.ts";
 
-// The columns of `time_spent` in flatout_view/series.py.
+// The columns of `time_spent` in series.py.
 const ACTIVITIES = [
   { column: "waiting", words: "waiting", opacity: 0.35 },
   { column: "working", words: "work", opacity: 0.95 },
   { column: "paused", words: "paused off duty", opacity: 0.6 },
+  { column: "interrupted", words: "interrupted", opacity: 0.2 },
   { column: "unknown", words: "(wait and work)", opacity: 0.7 },
 ];
 

@@ -3,6 +3,7 @@
 import { html, iconButton, setAttributes } from "../../bridge/dom.ts";
 import type { Scene } from "../scene.ts";
 import { ticketNamed } from "../scene.ts";
+import { AgentsCard } from "./agents.ts";
 import { type Choice, composeFrame, type Token, travelTime } from "./frame.ts";
 import { type FloorPlan, nearest } from "./geometry.ts";
 import { legendItems } from "./legend.ts";
@@ -23,8 +24,8 @@ export class Floor {
     "aria-label": "Floor",
     tabindex: 0,
   });
-  private readonly pools = html("ul", { class: "pools", "aria-label": "Pools" });
-  private poolCards: PoolCard[] = [];
+  private readonly pools = html("ul", { class: "pools", "aria-label": "Agents and pools" });
+  private poolCards: (PoolCard | AgentsCard)[] = [];
   private readonly legend = html("ul", { class: "legend", "aria-hidden": "true" });
   private readonly painter = new Painter();
   private readonly number = html("input", { min: 1, autocomplete: "off" });
@@ -69,7 +70,10 @@ export class Floor {
 
   show(scene: Scene): void {
     this.line = new Line(scene, this.list);
-    this.poolCards = scene.meta.pools.map((_, pool) => new PoolCard(scene, pool));
+    this.poolCards = [
+      ...scene.meta.supplies.map((supply) => new AgentsCard(scene, supply, this.onChoose)),
+      ...scene.meta.pools.map((_, pool) => new PoolCard(scene, pool)),
+    ];
     this.pools.replaceChildren(...this.poolCards.map((card) => card.element));
     this.legend.replaceChildren(...legendItems(scene));
     this.plan = null;

@@ -7,6 +7,7 @@
 import type { Scene } from "../scene.ts";
 import { busyAt, DEPLOYED, DOOR, DROPPED, EVENT_TYPES, waitingAt } from "../scene.ts";
 import { along, batchSlots, type FloorPlan, type Grid, loopKey, type Point } from "./geometry.ts";
+import type { Mishap } from "./shapes.ts";
 import { onDuty, serversAt } from "./staffing.ts";
 
 export interface Token extends Point {
@@ -18,6 +19,8 @@ export interface Token extends Point {
   sentBack: boolean;
   /** A deploy brought it. */
   isDefect: boolean;
+  /** Its person was called away from it, or a conflict sent it back. */
+  mishap?: Mishap;
 }
 
 export interface Seat extends Point {
@@ -44,6 +47,17 @@ const MOST_ARRIVING = 12;
 const START = EVENT_TYPES.indexOf("start");
 const DEPLOY = EVENT_TYPES.indexOf("deploy");
 const REWORK = EVENT_TYPES.indexOf("rework");
+const INTERRUPT = EVENT_TYPES.indexOf("interrupt");
+
+/** A token's area follows its size, from a speck up to what its place has room for. */
+function scaleOf(scene: Scene, id: number): number {
+  const { usual_size } = scene.meta;
+  if (usual_size === null) return 1;
+  return Math.min(
+    1.25,
+    Math.max(0.4, 0.8 * Math.sqrt((scene.size(id) ?? usual_size) / usual_size)),
+  );
+}
 
 /** How long a journey lasts: a few events' worth, so that a busy log is no more of a blur. */
 export function travelTime({ meta, length }: Scene): number {
@@ -82,7 +96,11 @@ class Composer {
       const from = back ? [plan.deployed, ...back, plan.entrance] : [plan.entrance];
       const at = this.enRoute(from, -1, index, 1 - left_us / travel_us);
       const id = scene.events.id[index];
-      const look = { kind: scene.events.kind[index], radius: TOKEN_RADIUS, sentBack: false };
+      const look = {
+        kind: scene.events.kind[index],
+        radius: TOKEN_RADIUS * scaleOf(scene, id),
+        sentBack: false,
+      };
       this.frame.tokens.push({ ...at, id, station: -1, isDefect, ...look });
     }
   }
@@ -169,16 +187,18 @@ class Composer {
     const kind = scene.events.kind[scene.origin(index)];
     const sentBack = type[cause] === REWORK;
     const isDefect = scene.cause(index) >= 0;
-    const token = {
+    const token: Token = {
       x: slot.x,
       y: slot.y,
       id: id[index],
       station,
       kind,
-      radius,
+      radius: radius * scaleOf(scene, id[index]),
       sentBack,
       isDefect,
     };
+    if (type[index] === INTERRUPT) token.mishap = "set-aside";
+    else if (scene.isConflict(cause)) token.mishap = "conflict";
     if (next < scene.length) {
       // The hop to a server is brief, because that server's last ticket is still leaving it.
       const isHop = type[next] === START && !scene.meta.stations[station]?.departs;
@@ -188,6 +208,7 @@ class Composer {
       if (left_us < travel_us) {
         Object.assign(token, this.enRoute([slot], station, next, 1 - left_us / travel_us));
         token.sentBack = type[next] === REWORK;
+        token.mishap = scene.isConflict(next) ? "conflict" : undefined;
       }
     }
     this.frame.tokens.push(token);

@@ -23,11 +23,13 @@ const WORDS: Record<EventType, (station: string) => string> = {
   start: (station) => `In ${station}`,
   deploy: () => "Deployed",
   drop: () => "Dropped",
+  interrupt: (station) => `Interrupted at ${station}`,
 };
 
 const isFinal = (type: EventType) => type === "deploy" || type === "drop";
 
 const START = EVENT_TYPES.indexOf("start");
+const INTERRUPT = EVENT_TYPES.indexOf("interrupt");
 
 /** A batch is the tickets that one server starts at one instant. */
 function batchSize(scene: Scene, start: number): number {
@@ -59,6 +61,18 @@ function startWords(scene: Scene, start: number): string {
   return who + (size > 1 ? `, ${departs ? "on a train" : "in a batch"} of ${size}` : ", alone");
 }
 
+/** What its server was called away to, which starts in the same instant. */
+function callWords(scene: Scene, interrupt: number): string {
+  const { t_us, type, station, server, id } = scene.events;
+  const left = scene.previous(interrupt);
+  for (let at = scene.replayed(t_us[interrupt] - 1); t_us[at] === t_us[interrupt]; at++) {
+    if (type[at] !== START || id[at] === id[left] || server[at] !== server[left]) continue;
+    if (scene.poolOf(at) !== scene.poolOf(left)) continue;
+    return `, for ticket ${id[at]} at ${scene.meta.stations[station[at]].name}`;
+  }
+  return "";
+}
+
 /** The stations that a ticket passes by on its way to where an event puts it. */
 function passedBy(scene: Scene, index: number): string {
   const { bypasses, stations } = scene.meta;
@@ -82,7 +96,12 @@ function wording(scene: Scene, index: number): string {
   const { type, station } = scene.event(index);
   const { stations, is_history } = scene.meta;
   const text = WORDS[type](stations[station]?.name ?? "");
-  if (type === "start") return text + startWords(scene, index);
+  if (type === "interrupt") return text + callWords(scene, index);
+  if (scene.isConflict(index)) return `${text} by a conflict`;
+  if (type === "start") {
+    const isResumed = scene.events.type[scene.previous(index)] === INTERRUPT;
+    return (isResumed ? `${text} again` : text) + startWords(scene, index);
+  }
   if (type === "deploy") return text + defectWords(scene, index);
   if (type !== "drop") return text;
   const before = scene.previous(index);

@@ -2,7 +2,14 @@
 
 import { html, svg } from "../../bridge/dom.ts";
 import { EVENT_TYPES, type Scene } from "../scene.ts";
-import { SHAPED_KINDS, seatOutline, tokenOutline, trainOutline } from "./shapes.ts";
+import {
+  type Mishap,
+  mishapOutline,
+  SHAPED_KINDS,
+  seatOutline,
+  tokenOutline,
+  trainOutline,
+} from "./shapes.ts";
 import { everRetires } from "./staffing.ts";
 
 export interface Key {
@@ -29,6 +36,18 @@ export function keysOf(meta: Scene["meta"], hasServers = true): Key[] {
   if (kinds.length > SHAPED_KINDS) names[SHAPED_KINDS - 1] = "other kinds";
   const keys = names.map((name, kind) => token(name, kind));
   if (loops.length > 0) keys.push(token("sent back", 0, "token sent-back"));
+  const marked = (meaning: string, mishap: Mishap) => ({
+    meaning,
+    look: `token ${mishap}`,
+    outline: tokenOutline(MIDDLE, 5.5, 0) + mishapOutline(MIDDLE, 5.5, mishap),
+  });
+  if (meta.has_conflicts) keys.push(marked("conflict", "conflict"));
+  if (meta.has_interruptions) keys.push(marked("interrupted", "set-aside"));
+  if (meta.usual_size !== null) {
+    const outline =
+      tokenOutline({ x: 2.5, y: 9 }, 1.75, 0) + tokenOutline({ x: 9.5, y: 7 }, 3.75, 0);
+    keys.push({ meaning: "size", look: "token", outline });
+  }
   if (has_defects) keys.push(token("defect", 0, "token defect"));
   const staff = [...stations.filter((each) => !each.departs && each.pools.length === 0), ...pools];
   const roles = [...new Set(staff.map(({ role }) => role[0]))];

@@ -2,13 +2,15 @@
 
 import { setAttributes, svg, themedColour } from "../../bridge/dom.ts";
 import type { Detour } from "./detours.ts";
-import type { Frame, Seat } from "./frame.ts";
+import type { Frame, Seat, Token } from "./frame.ts";
 import { along, distance, loopKey, type Point, toward } from "./geometry.ts";
 import { Layer } from "./layer.ts";
-import { seatOutline, tokenOutline, trainOutline } from "./shapes.ts";
+import { mishapOutline, seatOutline, tokenOutline, trainOutline } from "./shapes.ts";
 
 const CORNER_PX = 8;
 const ARROW_PX = 4;
+// A smaller token has no room for a sign.
+const LEAST_MARKED_PX = 5;
 const LETTER_PX = 6;
 const BESIDE_LABEL_PX = 34;
 const compact = new Intl.NumberFormat("en-US", { notation: "compact" }).format;
@@ -16,6 +18,20 @@ const colourOf = (station: number) => `--station:${themedColour(station)}`;
 
 function seatClass({ busy, offDuty, retiring }: Seat): string {
   return `seat${busy ? " busy" : ""}${offDuty ? " off-duty" : ""}${retiring ? " retiring" : ""}`;
+}
+
+function tokenLook(token: Token) {
+  const { mishap, sentBack, isDefect, kind } = token;
+  // A ring's stroke is thick, and half of it lies outside the radius.
+  const radius = mishap
+    ? Math.max(token.radius, LEAST_MARKED_PX)
+    : token.radius - (sentBack ? 0.75 : 0);
+  return {
+    d: tokenOutline(token, radius, kind) + (mishap ? mishapOutline(token, radius, mishap) : ""),
+    class: `token${mishap ? ` ${mishap}` : sentBack ? " sent-back" : ""}${isDefect ? " defect" : ""}`,
+    style: colourOf(token.station),
+    "data-ticket": token.id,
+  };
 }
 
 function detourShape({ look, label: text }: Detour, route: Point[]): SVGElement {
@@ -68,15 +84,7 @@ export class Painter {
       })),
     );
     this.overflows.draw(overflows.map(({ x, y, count }) => ({ x, y, text: `+${compact(count)}` })));
-    this.tokens.draw(
-      tokens.map((token) => ({
-        // A ring's stroke is thick, and half of it lies outside the radius.
-        d: tokenOutline(token, token.radius - (token.sentBack ? 0.75 : 0), token.kind),
-        class: `token${token.sentBack ? " sent-back" : ""}${token.isDefect ? " defect" : ""}`,
-        style: colourOf(token.station),
-        "data-ticket": token.id,
-      })),
-    );
+    this.tokens.draw(tokens.map(tokenLook));
     // A ticket with no token of its own is among an overflow's number, so the ring goes round that.
     const onNumber = overflows.some(({ x, y }) => x === chosen?.x && y === chosen.y);
     const r = onNumber ? 19 : 10;

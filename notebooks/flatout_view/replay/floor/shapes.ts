@@ -23,6 +23,16 @@ export function tokenOutline({ x, y }: Point, radius: number, kind: number): str
   return `M${corners.map((reach, at) => tenths((at % 2 ? y : x) + reach * radius)).join(" ")}z`;
 }
 
+export type Mishap = "set-aside" | "conflict";
+
+/** To go inside a hollow token: a pause sign, or a cross. */
+export function mishapOutline({ x, y }: Point, radius: number, mishap: Mishap): string {
+  const r = tenths(radius * 0.45);
+  const from = (across: number) => `M${tenths(x + across * r)} ${tenths(y - r)}`;
+  if (mishap === "set-aside") return `${from(-0.6)}v${2 * r}${from(0.6)}v${2 * r}`;
+  return `${from(-1)}l${2 * r} ${2 * r}${from(1)}l${-2 * r} ${2 * r}`;
+}
+
 export function seatOutline({ x, y }: Point, size: number): string {
   const r = Math.min(Math.round(size / 4), 7);
   const side = size - 2 * r;

@@ -62,7 +62,10 @@ export class TicketHistory {
       return;
     }
     const kind = kinds.length > 1 ? `${kinds[scene.event(history[0]).kind]} · ` : "";
-    setText(this.outcome, kind + outcomeOf(scene, history));
+    const [size, unit] = [scene.size(id), scene.meta.size_unit];
+    const amount = size?.toLocaleString("en-US", { maximumFractionDigits: size < 1 ? 2 : 1 });
+    const large = amount ? `${unit ? `${amount} ${unit}` : `size ${amount}`} · ` : "";
+    setText(this.outcome, kind + large + outcomeOf(scene, history));
     this.listMore();
   }
 

@@ -1,0 +1,1 @@
+"""The factory floor. Most of it is TypeScript."""
