@@ -149,6 +149,9 @@ def test_a_program_that_runs_until_nothing_is_left_keeps_its_last_event():
         (lambda r: r.deploy(2), r"deploy\(\) of ticket 2 .* still waiting at code"),
         (lambda r: r.queue(3, "review"), r"queue\(\) of ticket 3 .* already dropped, at 0s"),
         (lambda r: r.queue(1, "reveiw"), r"queue\(\) of ticket 1 .* did you mean review"),
+        (lambda r: r.interrupt(2), r"interrupt\(\) of ticket 2 .* no work to set aside"),
+        (lambda r: r.start(2, pool="team"), "'team' is no pool that serves code"),
+        (lambda r: r.arrive(size=float("nan")), "the size nan is not valid"),
         (lambda r: r.arrive(kind=["a"]), r"arrive\(\) of ticket 4 .* is not a name"),
         (lambda r: r.arrive(kind="new", station="qa"), "ticket 4 .* no station 'qa'"),
     ],
@@ -174,6 +177,12 @@ def test_a_misuse_names_the_ticket_and_the_call_and_records_nothing(misuse, mess
         ({"stations": ["a\nb"]}, "is not a name"),
         ({"stations": {"a", "b"}}, "a set has no order"),
         ({"stations": {"a": 0}}, "0 servers at a"),
+        ({"stations": {"a": "taem"}, "pools": {"team": 2}}, "did you mean team"),
+        ({"stations": {"a": "team"}}, "give pools="),
+        ({"pools": {"code": 2}}, "is a station too"),
+        ({"pools": ["team"]}, "is not valid"),
+        ({"hours": {"team": "mon-fri 09:00-17:00"}}, "is no pool, nor a station"),
+        ({"hours": {"code": "9 to 5"}}, "hours of code.*not a span of hours"),
         ({"unit": "minute"}, "did you mean minutes"),
     ],
 )
@@ -212,3 +221,74 @@ def test_a_log_needs_a_clock_that_has_moved_and_not_too_far():
     env.run(until=20_160)
     with pytest.raises(flatout.InputError, match="35 years; check the unit"):
         record.arrive()
+
+
+def test_an_interruption_and_a_size_worked_by_hand(tmp_path):
+    env, record = recorder({"code": "team", "review": "team"}, pools={"team": 2})
+    large, small = record.arrive(size=3), record.arrive(station="review")
+    record.start(large, server=1)
+    env.run(until=10)
+    record.interrupt(large)
+    record.start(small, server=1)
+    env.run(until=15)
+    record.deploy(small)
+    record.start(large)
+    env.run(until=30)
+    record.deploy(large)
+    env.run(until=60)
+    log = record.log()
+    assert [each for each in events(log) if each[2] == large] == [
+        (0, "arrive", 1, 0, -1),
+        (0, "start", 1, 0, 1),
+        (10, "interrupt", 1, 0, -1),
+        (15, "start", 1, 0, 1),
+        (30, "deploy", 1, -1, -1),
+    ]
+    metrics = log.metrics()
+    assert (metrics["work_per_day"], metrics["code.interruptions_per_day"]) == (4 * 24, 24)
+    assert (metrics["pools.team.utilization"], metrics["code.wait_minutes"]) == (30 / 120, 5)
+    flatout.save_log(log, tmp_path / "log.json")
+    again = flatout.open_log(tmp_path / "log.json")
+    assert (again.hash, again.header, again.metrics()) == (log.hash, log.header, metrics)
+    assert check(again) == []
+
+
+OFFICE = "mon-fri 09:00-17:00"
+
+
+def one_persons_week(stations, **options):
+    """Each day they code for 5 hours and review for 2, of 8. The work has waited since midnight."""
+    env, record = recorder(stations, unit="hours", **options)
+    for day in range(5):
+        ticket = record.arrive()
+        env.run(until=24 * day + 9)
+        record.start(ticket)
+        env.run(until=24 * day + 14)
+        record.queue(ticket, "review")
+        record.start(ticket)
+        env.run(until=24 * day + 16)
+        record.deploy(ticket)
+        env.run(until=24 * day + 24)
+    env.run(until=168)
+    return {k: value for k, value in record.log().metrics().items() if "utilization" in k}
+
+
+def test_shared_people_with_hours_have_their_true_utilization_or_none():
+    shared, pools = {"code": "team", "review": "team"}, {"team": 1}
+    assert one_persons_week(shared, pools=pools, hours={"team": OFFICE}) == {
+        "code.utilization": 5 / 8,
+        "review.utilization": 2 / 8,
+        "pools.team.utilization": 7 / 8,
+    }
+    assert set(one_persons_week(shared, pools=pools).values()) == {None}
+    assert set(one_persons_week({"code": 1, "review": 1}).values()) == {None}
+    own = one_persons_week({"code": 1, "review": None}, hours={"code": OFFICE})
+    assert own["code.utilization"] == 5 / 8
+
+
+def test_one_person_cannot_work_at_two_stations_at_once():
+    _, record = recorder({"code": "a", "review": ["a", "b"]}, pools={"a": 1, "b": 1})
+    record.start(record.arrive())
+    record.start(record.arrive(station="review"))
+    with pytest.raises(flatout.InputError, match="no server of the 1 in a is free"):
+        record.start(record.arrive(station="review"))

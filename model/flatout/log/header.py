@@ -35,7 +35,7 @@ class History(Part, frozen=True):
     people: dict[Name, tuple[Annotated[int, Meta(ge=0)], ...]] = field(default_factory=dict)
     """For each week from the epoch, how many people worked at a station, where the data says."""
     servers: dict[Name, Annotated[int, Meta(ge=1, le=limits.SERVERS)]] = field(default_factory=dict)
-    """The stations that are known to have had this many servers on duty throughout."""
+    """The stations and `pools` that are known to have had this many servers, in their `hours`."""
     zone: Name | None = None
     """The zone's name, where it has one: the epoch holds only its offset on that day."""
     dated: bool = True
@@ -44,6 +44,14 @@ class History(Part, frozen=True):
     """What the source cannot show, as sentences by topic, for whatever is made from the log."""
     details: StoredDetails | None = None
     choices: Choices | None = None
+    pools: tuple[Name, ...] = ()
+    """People whom several stations share. This and the rest come only from a recorder."""
+    served_by: dict[Name, tuple[Name, ...]] = field(default_factory=dict)
+    """The pools of each station that has no servers of its own."""
+    hours: dict[Name, tuple[str, ...]] = field(default_factory=dict)
+    """Of a station or a pool, as a model writes them."""
+    interruptible: tuple[Name, ...] = ()
+    """The stations where work was set aside."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +100,9 @@ class Header:
         return any(each.rework and each.rework.per_deploy is not None for each in stations)
 
     def is_interruptible(self, station: int) -> bool:
-        return self.model is not None and self.model.stations[station].interruptible is not None
+        if isinstance(self.origin, History):
+            return self.stations[station] in self.origin.interruptible
+        return self.origin.stations[station].interruptible is not None
 
     @property
     def is_recorded(self) -> bool:
@@ -125,10 +135,7 @@ class Header:
         """The `rosters`, and then the `shared_pools`."""
         model = self.origin
         if isinstance(model, History):
-            return [
-                Roster([(0, model.servers.get(name))], name=name, pools=(index,))
-                for index, name in enumerate(self.stations)
-            ]
+            return _rosters_of(model)
         staffed: list[tuple[int, list[Station | Pool]]]
         staffed = [(at, [*era.stations, *era.pools]) for at, era in self._eras]
         pools = [
@@ -168,6 +175,20 @@ class Header:
         if self.model is None:
             return []
         return [(int(at), era) for at, era in eras(self.model) if at < max(self.horizon_us, 1)]
+
+
+def _rosters_of(history: History) -> list[Roster]:
+    names = [*history.stations, *history.pools]
+
+    def roster(index: int, name: str) -> Roster:
+        shared = tuple(names.index(pool) for pool in history.served_by.get(name, ()))
+        hours = Hours(list(history.hours[name])) if name in history.hours else ALWAYS
+        serving = shared or (index,) * (index < len(history.stations))
+        return Roster(
+            [(0, 0 if shared else history.servers.get(name))], hours, name=name, pools=serving
+        )
+
+    return [roster(index, name) for index, name in enumerate(names)]
 
 
 def _steps(values: list[tuple[int, int | str | None]]) -> Steps:

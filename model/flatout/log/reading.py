@@ -24,6 +24,7 @@ from flatout.log.header import SCHEMA, Header, History
 from flatout.log.log import Log
 from flatout.log.schema_1 import MEANINGS, Minutes, log_from_schema_1
 from flatout.spec.durations import LONGEST
+from flatout.spec.hours import Hours
 from flatout.spec.network import logs_sizes
 from flatout.spec.reader import located
 from flatout.spec.sizes import LARGEST
@@ -253,9 +254,16 @@ def _check_history(history: History) -> None:
     for key, names, least, most in [
         ("stations", history.stations, 1, limits.STATIONS),
         ("kinds", history.kinds, 0, limits.KINDS),
+        ("pools", (*history.pools, *history.stations), 1, limits.POOLS + limits.STATIONS),
     ]:
         if not least <= len(set(names)) == len(names) <= most:
             raise InputError(f"header.imported.{key}: give {least} to {most} different names")
+    for station, pools in history.served_by.items():
+        if station not in history.stations or not set() < {*pools} <= {*history.pools}:
+            raise InputError("header.imported.served_by: give each station some of the pools")
+    for texts in history.hours.values():
+        with located("header.imported.hours"):
+            Hours.parse(list(texts))
     details = history.details
     if details and any(at is not None and at >= len(details.epics) for at in details.epic):
         raise InputError("header.imported.details.epic: give positions in the list of epics")

@@ -55,7 +55,7 @@ def summary_type(header: Header) -> np.dtype[np.void]:
             (
                 "pools",
                 _POOL,
-                (len(header.stations) + len(header.model.pools if header.model else ()),),
+                (len(header.stations) + len(header.origin.pools),),
             ),
         ]
     )
