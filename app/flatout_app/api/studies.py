@@ -12,10 +12,10 @@ from flatout.errors import InputError
 from flatout.experiments.levers.overrides import texts_of, warned, warnings_of
 from flatout.experiments.registry import STUDIES
 from flatout.experiments.runs.replicator import Replicator
-from flatout.experiments.runs.trials import Simulator
+from flatout.experiments.runs.trials import Simulator, Work
+from flatout.log.diagnosis import LongRun
 from flatout.log.metrics import parse_warmup
 from flatout.log.schema_1 import params_of
-from flatout.log.verdict import LongRun
 from flatout.spec.durations import Duration
 from flatout.spec.model import Model
 from flatout.spec.traffic import expected_events
@@ -99,8 +99,9 @@ class DryRun(Simulator):
 
     events = 0.0
 
-    def look_ahead(self, model: Model, at_least: object = None) -> tuple[LongRun, None]:
+    def look_ahead(self, model: Model, at_least: object = None) -> Work[tuple[LongRun, None]]:
         """It would take runs. So this weighs runs to the horizon, and the meter weighs the rest."""
+        yield
         return LongRun(), None
 
     def each(self, replicators: Iterator[Replicator], runs: int) -> NoReturn:

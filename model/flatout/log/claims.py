@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from flatout.frames import Tabular
 from flatout.spec.durations import DAY
-from flatout.spec.model import Model
-from flatout.spec.network import days_off, pools_of
+from flatout.spec.model import Kind, Model
+from flatout.spec.network import called, days_off, pools_of
 
 _RATE_PERIODS = (("day", 1), ("week", 7), ("month", 365.25 / 12), ("year", 365.25))
 
@@ -91,6 +91,17 @@ def guess_claims(model: Model | None) -> list[Claim]:
         "there are, or what more or fewer would do."
     )
     return [Claim(text, Says.UNPROVEN, tuple(names))]
+
+
+def supplies_of(model: Model) -> str:
+    """Such as "15 agents". Empty where no kind has an endless supply."""
+
+    def counted(kind: Kind, count: int) -> str:
+        role = called(kind.role, count) if kind.role else f"{kind.name} tickets at once"
+        return f"{count:,} {role}"
+
+    supplies = [counted(kind, kind.at_once) for kind in model.kinds if kind.at_once]
+    return listed(supplies) if supplies else ""
 
 
 def rate_period(per_day: float) -> tuple[str, float]:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flatout.log.calendar import Calendar
-from flatout.log.claims import Claim, Says, deploy_rate, rate_period, ticket_rate
+from flatout.log.claims import Claim, Says, deploy_rate, rate_period, supplies_of, ticket_rate
 from flatout.log.fold import DEPLOYED, DOOR, busy_at, waiting_at
 from flatout.log.header import Header
 from flatout.log.tickets import Folded
@@ -178,8 +178,10 @@ class _Measured:
             flow = f"{deploy_rate(model, self._per_day)} from an endless backlog"
             return Says.REMARK, f"is held up by {self._bottleneck(model)}: {flow}"
         demand, capacity = demand_per_us(model) * DAY, min(traffic(model).capacity_per_us) * DAY
+        has_capacity = demand < capacity
+        demand = self._demand_per_day(model)
         name, days = rate_period(demand)
-        flow = self._flow(model, demand, demand < capacity)
+        flow = self._flow(model, demand, has_capacity)
         pace = f"by {abs(self._growth) / self._days * days:,.1f} a {name}"
         if place := self._sure_to_fall_behind_at(model) or self._seen_to_fall_behind_at(model):
             result = f"grows {pace}" if self._growth > 0 else "will grow"
@@ -191,7 +193,7 @@ class _Measured:
             state = "still falls" if before is Says.OVERLOADED else "falls"
             text = f"{state} behind, and the bottleneck is {place}: {flow}, so the backlog {result}"
             return Says.OVERLOADED, text
-        if demand >= capacity:
+        if not has_capacity:
             return Says.REMARK, f"has more demand than capacity, and tickets give up: {flow}"
         waiting = self._queues.sum(axis=1)
         was_behind = before not in (None, Says.KEEPS_UP) and waiting[0] > 2
@@ -205,7 +207,15 @@ class _Measured:
         if self._is_full(model) and not (arrivals > _MANY_TICKETS and self._is_telling):
             return Says.UNPROVEN, f"is at its WIP limit, for too short a time to judge: {flow}"
         how = "catches up, and then " if was_behind else "still " * (before is Says.KEEPS_UP)
+        if supplies := supplies_of(model):
+            shipped = deploy_rate(model, self._per_day, demand)
+            return Says.KEEPS_UP, f"{how}keeps up with {supplies}: {shipped}"
         return Says.KEEPS_UP, f"{how}keeps up {self._flow(model, demand, keeps_up=True)}"
+
+    def _demand_per_day(self, model: Model) -> float:
+        """The equations do not count what an endless supply brings."""
+        came = self._per_day + self._growth / self._days
+        return max(demand_per_us(model) * DAY, came * bool(supplies_of(model)))
 
     def _flow(
         self, model: Model, demand: float, has_capacity: bool = True, *, keeps_up: bool = False
@@ -275,7 +285,7 @@ class _Measured:
 
     def _by_chance(self, model: Model) -> float:
         """How much a backlog can grow by luck alone."""
-        return 2 * math.sqrt(demand_per_us(model) * DAY * self._days)
+        return 2 * math.sqrt(self._demand_per_day(model) * self._days)
 
     def _bottleneck(self, model: Model) -> str:
         flow = traffic(model)

@@ -203,8 +203,8 @@ class Recorder:
             if self._has_room(owner):
                 return next(each for each in range(len(serving) + 1) if each not in serving)
             fault = (
-                f"no server of the {count:,} {where} {owner} is free; call start() once the request "
-                "is granted, and queue(), interrupt(), deploy() or drop() when the work ends"
+                f"no server of the {count:,} {where} {owner} is free; call start() once the "
+                "request is granted, and queue(), interrupt(), deploy() or drop() when work ends"
             )
         elif not is_whole(wanted, 0, last):
             fault = f"{quoted(wanted)} is no server {where} {owner}; give 0 to {last:,}"

@@ -3,7 +3,7 @@
 from flatout.experiments.runs.intervals import Estimate
 from flatout.experiments.theory.beside_runs import TheoryBesideRuns, bottleneck_name, method_of
 from flatout.experiments.theory.theory import StationTheory, Theory
-from flatout.experiments.theory.waits import EXACT, FULL
+from flatout.experiments.theory.waits import APPROXIMATE, FULL
 from flatout.log.metric_table import THROUGHPUT, UNDEFINED, describe
 from flatout_view.report.markup import card, paragraph, with_interval
 from flatout_view.report.scales import Scale
@@ -55,7 +55,7 @@ def _loads(found: Theory) -> str:
     title += f", and {name} has least to spare" * bool(name and not found.is_short)
     rows = map(strip, found.stations, values)
     if not has_demand:
-        subtitle = "The backlog is endless, so the shortest bar is the most that can ship."
+        subtitle = "There is always more work, so the shortest bar is the most that can ship."
         return card(title, subtitle, strips(rows, scale, "Capacity, deploys a day"))
     subtitle = "Work offered, with rework, over capacity. Past 100% the queue grows without end."
     return card(title, subtitle, strips(rows, scale, "Load, %", rule(scale, 1)))
@@ -84,7 +84,7 @@ def _waits(both: TheoryBesideRuns) -> str:
         )
 
     methods = [station.method for station in found.stations if station.method]
-    exact = methods.count(EXACT)
+    exact = len(methods) - methods.count(APPROXIMATE)
     counts = {"exactly": exact, "approximately": len(methods) - exact}
     ways = " and ".join(f"{way} at {count}" for way, count in counts.items() if count)
     stations = f"{len(waits)} station{'s' * (len(waits) > 1)}"

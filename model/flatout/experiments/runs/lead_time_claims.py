@@ -29,8 +29,9 @@ def lead_time_claims(
         return []
     slowest = sorted(own, key=own.__getitem__, reverse=True)
     named = [*slowest[:-1][: _MOST_KINDS - 1], *slowest[-1:]]
-    by_kind = ", ".join(f"{kind} {_P85.text(own[kind])}" for kind in named)
-    text = f"85% of tickets ship within {_P85.text(overall)}" + f" ({by_kind})" * bool(named)
+    among = [overall, *own.values()]
+    by_kind = ", ".join(f"{kind} {_P85.text(own[kind], among)}" for kind in named)
+    text = f"85% of tickets ship within {_P85.text(overall, among)}" + f" ({by_kind})" * bool(named)
     if slow_to_settle.startswith("over"):
         text = f"It takes {slow_to_settle} to settle. In that time {text}"
     elif slow_to_settle:

@@ -48,7 +48,7 @@ def looking_ahead(
         ]
         yield from made(pair)
         return Outlook(fork=(pair[0].result(), pair[1].result()))
-    long_run, settling = simulator.look_ahead(model)
+    long_run, settling = yield from simulator.look_ahead(model)
     if settling is None:
         return Outlook(long_run)
     settled = simulator.plain_replicator(model, settling=settling)

@@ -16,16 +16,10 @@ from flatout.frames import Tabular, table_html
 from flatout.log.calendar import Calendar
 from flatout.log.claims import Claim, Says, guess_claims, worded
 from flatout.log.course import Course, keeps_growing
+from flatout.log.diagnosis import UNKNOWN, LongRun, diagnose
 from flatout.log.header import Header
 from flatout.log.metrics import Metrics, Values, counting_unfinished
-from flatout.log.verdict import (
-    UNKNOWN,
-    LongRun,
-    diagnose,
-    headline_claims,
-    is_overloaded,
-    train_claims,
-)
+from flatout.log.verdict import headline_claims, is_overloaded, train_claims
 from flatout.spec.durations import DAY, HOUR, MINUTE, WEEK, Duration, rounded
 from flatout.spec.model import Model
 

@@ -24,11 +24,11 @@ from flatout.experiments.runs.replications import Replications
 from flatout.experiments.runs.settling import Settling, over_the_horizon
 from flatout.experiments.runs.sound_work import sound_work
 from flatout.log.course import SAMPLED_DOOR, SAMPLED_WIP, Course, Period, periods_of, times_of
+from flatout.log.diagnosis import UNKNOWN, LongRun
 from flatout.log.header import RECORDED, Header, History
 from flatout.log.metric_table import SOUND_WORK
 from flatout.log.metrics import Values, metrics_of_runs, on_time_shares, parse_warmup
 from flatout.log.summary import summary_type
-from flatout.log.verdict import UNKNOWN, LongRun
 from flatout.spec.model import Model
 from flatout.spec.traffic import expected_events, outgrows_capacity
 

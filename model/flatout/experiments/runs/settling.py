@@ -4,7 +4,8 @@ docs/metrics.md gives the method. The answer depends on the model alone, never o
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import msgspec
@@ -12,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flatout import limits
-from flatout.engines.batches import Batch, Outcome, run_batch
+from flatout.engines.batches import Batch, Outcome
 from flatout.log.course import (
     SAMPLED_DOOR,
     SAMPLED_WIP,
@@ -20,9 +21,10 @@ from flatout.log.course import (
     keeps_growing,
     pauses_of,
 )
+from flatout.log.diagnosis import LongRun, never_ends_rework
 from flatout.log.header import Header
 from flatout.log.metrics import Values
-from flatout.log.verdict import LongRun, holds_work_for_ever, never_ends_rework
+from flatout.log.verdict import holds_work_for_ever
 from flatout.spec.dates import Moment
 from flatout.spec.distributions import Time, variability
 from flatout.spec.durations import DAY, WEEK
@@ -95,9 +97,12 @@ def look_ahead(
     engine: str,
     *,
     at_least: Settling | None = None,
-    run: Callable[[Batch], Outcome] = run_batch,
-) -> tuple[LongRun, Settling | None]:
-    """What becomes of the model as it ends and, if it `may_settle` and does, how to measure it."""
+    run: Callable[[list[Batch]], Iterator[Outcome]],
+) -> Generator[None, None, tuple[LongRun, Settling | None]]:
+    """What becomes of the model as it ends and, if it `may_settle` and does, how to measure it.
+
+    It yields between the batches of any pilot runs.
+    """
     usual = _in_a_usual_week(model)
     if is_sure_to_fall_behind(usual) or (never_ends_rework(usual) and not usual.arrivals.backlog):
         return LongRun(overloaded=True), None
@@ -109,7 +114,11 @@ def look_ahead(
     if at_least and plan.horizon_us <= at_least.horizon_us <= longest_us:
         plan = at_least if at_least.warmup_us % _unit_us(usual) == 0 else plan
     while not has_known_capacity(usual):
-        pilot = _Pilot(usual, plan, engine, run)
+        outcomes = []
+        for outcome in run(_pilot_batches(usual, plan, engine)):
+            outcomes.append(outcome)
+            yield
+        pilot = _Pilot(outcomes, plan.sample_times_us(usual), plan.warmup_us)
         is_last = plan.horizon_us + _unit_us(usual) > longest_us
         if pilot.is_sure_to_grow or (is_last and pilot.seems_to_grow):
             return LongRun(overloaded=True, grows_at=pilot.grows_most_at), None
@@ -226,22 +235,25 @@ def _times(model: Model, at: int) -> list[Time]:
     return [station.time, *(own.time for own in station.by_kind.values() if own.time)]
 
 
+def _pilot_batches(model: Model, plan: Settling, engine: str) -> list[Batch]:
+    times_us, stretched = tuple(plan.sample_times_us(model)), plan.stretched(model)
+    events = expected_events(stretched)
+    runs = _LONG_PILOT_RUNS if events > _LONG_PILOT_EVENTS else _PILOT_RUNS
+    size = next((n for n in (runs, 4, 2) if n * events < 2 * _LONG_PILOT_EVENTS), 1)
+    first = Batch(stretched, engine, 0, size, plan.warmup_us, times_us, limits.EVENTS).planned()
+    return [replace(first, first_seed=seed) for seed in range(0, runs, size)]
+
+
 class _Pilot:
     """A few runs, for a model whose capacity the traffic equations may overstate."""
 
-    def __init__(
-        self, model: Model, plan: Settling, engine: str, run: Callable[[Batch], Outcome]
-    ) -> None:
-        times_us = tuple(plan.sample_times_us(model))
-        stretched = plan.stretched(model)
-        is_long = expected_events(stretched) > _LONG_PILOT_EVENTS
-        runs = _LONG_PILOT_RUNS if is_long else _PILOT_RUNS
-        made = run(Batch(stretched, engine, 0, runs, plan.warmup_us, times_us, limits.EVENTS))
-        self._queues = made.samples[:, :, SAMPLED_DOOR:].mean(axis=0)
-        self._backlog: NDArray[np.float64] = made.samples[:, :, [SAMPLED_WIP, SAMPLED_DOOR]].sum(2)
+    def __init__(self, outcomes: list[Outcome], times_us: list[int], warmup_us: int) -> None:
+        samples = np.concatenate([each.samples for each in outcomes])
+        self._queues = samples[:, :, SAMPLED_DOOR:].mean(axis=0)
+        self._backlog: NDArray[np.float64] = samples[:, :, [SAMPLED_WIP, SAMPLED_DOOR]].sum(axis=2)
         """By run and time."""
-        self._measured = self._backlog[:, np.array(times_us) > plan.warmup_us]
-        self._arrived = float(made.summaries["all"]["arrived"].mean())
+        self._measured = self._backlog[:, np.array(times_us) > warmup_us]
+        self._arrived = float(np.mean([each.summaries["all"]["arrived"] for each in outcomes]))
         _, self._early, _, self._late = (
             part.mean(axis=1) for part in np.array_split(self._backlog, 4, axis=1)
         )

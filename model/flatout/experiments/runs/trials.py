@@ -10,7 +10,7 @@ from itertools import tee
 from typing import Any, TypeVar
 
 from flatout import limits
-from flatout.engines.batches import Batch, Outcome
+from flatout.engines.batches import Batch
 from flatout.engines.running import PUBLISHED, Progress, choose_engine
 from flatout.engines.runtime import DEFAULT_SEED, check_seed, check_size
 from flatout.errors import InputError
@@ -18,12 +18,13 @@ from flatout.experiments.levers.inputs import with_texts
 from flatout.experiments.runs.intervals import Estimate, estimate, nine_in_ten
 from flatout.experiments.runs.replicator import Replicator, Source, check_runs, outcomes_of
 from flatout.experiments.runs.settling import Settling, look_ahead, may_settle
+from flatout.log.diagnosis import UNKNOWN, LongRun
 from flatout.log.header import Header, History
 from flatout.log.metric_table import SOUND_WORK, WORK
 from flatout.log.metrics import Values, counting_unfinished, parse_warmup
-from flatout.log.verdict import UNKNOWN, LongRun
 from flatout.spec.durations import DAY, Duration
 from flatout.spec.model import Model
+from flatout.spec.network import is_endless
 from flatout.spec.traffic import may_hide_overload, outgrows_capacity
 
 T = TypeVar("T")
@@ -111,7 +112,7 @@ class Trial:
     @property
     def is_endless(self) -> bool:
         """Whether there is always more to do, so that no demand bounds what ships."""
-        return self.header.model is not None and self.header.model.arrivals.backlog
+        return self.header.model is not None and is_endless(self.header.model)
 
     def is_like(self, other: "Trial") -> bool:
         """A run of another length, or from another start, differs for that reason alone.
@@ -221,17 +222,18 @@ class Simulator:
 
     def look_ahead(
         self, model: Model, at_least: Settling | None = None
-    ) -> tuple[LongRun, Settling | None]:
+    ) -> Work[tuple[LongRun, Settling | None]]:
         """It may make a few runs, which count as no progress."""
         if self.engine == PUBLISHED:
             return UNKNOWN, None
-
-        def run(batch: Batch) -> Outcome:
-            outcome: Outcome = next(outcomes_of(iter([batch]), self._executor))
-            return outcome
-
         if (key := repr((model, at_least))) not in self._outlooks:
-            self._outlooks[key] = look_ahead(model, self.engine, at_least=at_least, run=run)
+            check_size(model, self.max_events)
+            self._outlooks[key] = yield from look_ahead(
+                model,
+                self.engine,
+                at_least=at_least,
+                run=lambda batches: outcomes_of(iter(batches), self._executor),
+            )
         return self._outlooks[key]
 
     def plain_replicator(self, source: Source, *, skip: int = 0, **options: Any) -> Replicator:
@@ -254,8 +256,8 @@ class Simulator:
         if not callable(source):
             options["sample_steps"] = _STEPS_THAT_SHOW_GROWTH if may_hide_overload(source) else 0
             if settles and may_settle(source):
-                check_size(source, self.max_events)
-                options["long_run"], options["settling"] = self.look_ahead(source, at_least)
+                found = self.finish(self.look_ahead(source, at_least))
+                options["long_run"], options["settling"] = found
         return self.plain_replicator(source, skip=skip, **options)
 
     def each(self, replicators: Iterator[Replicator], runs: int) -> Iterator[Trial | None]:
@@ -291,13 +293,13 @@ class Simulator:
         replicators: list[Replicator] = []
         for source in sources:
             at_least = replicators[0].settling if replicators else None
+            if settles and not callable(source):
+                yield from self.look_ahead(source, at_least)  # here, where a page can pause it
             replicators.append(
                 self.replicator(
                     source, skip=skip, within_us=within_us, at_least=at_least, settles=settles
                 )
             )
-            if replicators[-1].settling:
-                yield
         return (yield from self.advanced(replicators, runs))
 
     def advanced(self, replicators: Sequence[Replicator], runs: int) -> Work[list[Trial]]:

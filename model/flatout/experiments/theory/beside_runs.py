@@ -17,7 +17,8 @@ from flatout.spec.traffic import final_era, traffic
 
 _METHOD = (
     "Loads and capacities come from the traffic equations, with rework. Waits are by Erlang C "
-    "where that is exact, and by Allen–Cunneen where it is not. They hold in the long run."
+    "or mean-value analysis where that is exact, and otherwise by Allen–Cunneen. "
+    "They hold in the long run."
 )
 _OF_THE_LINE = (THROUGHPUT, "lead_time_mean_hours", "wip_mean")
 
@@ -39,7 +40,8 @@ class TheoryBesideRuns(Answer):
         return metrics.get(metric) or Estimate(None, None, None, 0)
 
     def claims(self) -> list[Claim]:
-        return [Claim(self.theory.verdict)]
+        runs = self.simulated if self.theory.is_silent else None
+        return [Claim(self.theory.verdict), *(runs.claims() if runs else [])]
 
     def tables(self) -> list[Table]:
         return [self._stations(), *([self._metrics()] if self.simulated else [])]

@@ -5,23 +5,31 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from flatout.experiments.theory.closed_loop import closed_loop
 from flatout.experiments.theory.waits import (
     APPROXIMATE,
     FULL,
+    MEAN_VALUE,
     Method,
     Wait,
-    efforts_differ,
     has_defects,
     is_one_stream,
-    keeps_hours,
     limits_rework,
-    priorities_differ,
     sizes_differ,
     takes_batches,
     waits,
 )
+from flatout.experiments.theory.wording import (
+    closed_verdict,
+    door_notes,
+    loops_of,
+    organisation_notes,
+    station_notes,
+    verdict_of,
+)
 from flatout.frames import Tabular
 from flatout.log.claims import listed
+from flatout.log.course import SATURATED
 from flatout.spec import network
 from flatout.spec.durations import DAY, HOUR, MINUTE
 from flatout.spec.examples import DEFAULT
@@ -33,9 +41,7 @@ from flatout.spec.traffic import (
     demand_per_us,
     final_era,
     last_feeder,
-    outgrows_capacity,
     sends_back,
-    shares_unevenly,
     stations_that_see_all_demand,
     supply_of,
     traffic,
@@ -87,7 +93,7 @@ class Theory(Tabular):
     Sentences call it the bottleneck only where it `is_short`.
     """
     demand_per_day: float | None
-    """With the defects that all of it would bring. None for an endless backlog."""
+    """With the defects that all of it would bring. None for an endless backlog or supply."""
     limit_per_day: float | None
     """The most deploys a day that the line can make. None if unlimited."""
     deploys_per_day: float | None
@@ -110,7 +116,9 @@ class Theory(Tabular):
             return False
         loads = [each.load or 0 for each in self.stations] or [0]
         is_capped = (self.deploys_per_day or 0) >= (self.limit_per_day or 0) * FULL
-        return self.demand_per_day is None or is_capped or max(loads) >= FULL
+        if self.demand_per_day is None:  # an endless supply may be too small to fill anything
+            return (self.deploys_per_day or math.inf) >= SATURATED * (self.limit_per_day or 0)
+        return is_capped or max(loads) >= FULL
 
     def rows(self) -> list[dict[str, Any]]:
         return [dict(vars(station)) for station in self.stations]
@@ -138,7 +146,7 @@ def theory(model: ModelSource = DEFAULT) -> Theory:
     loaded = load(model)
     era = final_era(loaded)
     if unknown := unknown_to(era, Reader.THEORY):
-        return _silence(loaded, unknown)
+        return _of_a_closed_loop(loaded, era) or _silence(loaded, unknown)
     flow, demand = traffic(era), demand_per_us(era)
     loads = [_load(demand, capacity) for capacity in flow.capacity_per_us]
     found = waits(era, flow, loads)
@@ -177,11 +185,9 @@ def theory(model: ModelSource = DEFAULT) -> Theory:
         metrics.update(_line_metrics(era, flow, demand, found))
         metrics.update(_station_metrics(era, flow, demand, found))
         metrics.update(_pool_metrics(era, flow, demand))
-    notes = (*_door_notes(era, demand, most), *_notes(era, loads), *_organisation_notes(era))
+    notes = (*door_notes(era, demand, most), *station_notes(era, loads), *organisation_notes(era))
     if any(wait.method == APPROXIMATE for wait in found):
         notes = (*notes, APPROXIMATION)
-    if any(0 < change.at < loaded.horizon for change in loaded.changes):
-        notes = ("The model changes as it runs; this is the theory of its last settings.", *notes)
     return Theory(
         model=loaded,
         stations=stations,
@@ -190,10 +196,54 @@ def theory(model: ModelSource = DEFAULT) -> Theory:
         limit_per_day=deploys_per_day(most) if flow.passed_on[-1] else 0.0,
         deploys_per_day=deploys,
         metrics=metrics,
-        notes=notes,
-        verdict=_verdict(era, bottleneck, demand, most, flow),
+        notes=(*_change_notes(loaded), *notes),
+        verdict=verdict_of(era, bottleneck, demand, most, flow),
         pools=pools,
     )
+
+
+def _of_a_closed_loop(loaded: Model, model: Model) -> Theory | None:
+    if (found := closed_loop(model)) is None:
+        return None
+    flow, rate = traffic(model), found.admitted_per_us
+    share = flow.passed_on[-1] * DAY
+    metrics = {"arrivals_per_day": rate * DAY, "deploys_per_day": rate * share}
+    metrics["wip_mean"] = found.tickets
+    if flow.passed_on[-1] >= FULL:
+        metrics |= {
+            f"{of}_time_mean_hours": found.tickets / rate / HOUR for of in ("lead", "cycle")
+        }
+    stations, pools = [], {pool.name: PoolTheory(pool.name, None, None) for pool in model.pools}
+    for at, station in enumerate(model.stations):
+        visits, capacity = flow.visits[at], flow.capacity_per_us[at]
+        load, allowed = _finite(capacity) and rate / capacity, _finite(capacity * share)
+        wait = found.waiting[at] / (rate * visits) / MINUTE if visits else None
+        reason = None if load else "no queue" if visits else "no ticket gets here"
+        method = None if reason else MEAN_VALUE
+        stations.append(StationTheory(station.name, visits, load, allowed, wait, method, reason))
+        own = {"wait_minutes": wait, "queue_mean": found.waiting[at], "utilization": load}
+        metrics |= {f"{station.name}.{k}": value for k, value in own.items() if value is not None}
+        for pool in station.pools if load else ():
+            pools[pool] = PoolTheory(pool, load, allowed)
+            metrics[f"pools.{pool}.utilization"] = rate / capacity
+    bottleneck, most = _bottleneck(model, flow)
+    return Theory(
+        model=loaded,
+        stations=tuple(stations),
+        bottleneck=bottleneck,
+        demand_per_day=None,
+        limit_per_day=_finite(most * share),
+        deploys_per_day=rate * share,
+        metrics=metrics,
+        notes=_change_notes(loaded),
+        verdict=closed_verdict(model, flow, rate),
+        pools=tuple(pools.values()),
+    )
+
+
+def _change_notes(model: Model) -> tuple[str, ...]:
+    text = "The model changes as it runs; this is the theory of its last settings."
+    return (text,) * any(0 < change.at < model.horizon for change in model.changes)
 
 
 def _silence(model: Model, unknown: list[str]) -> Theory:
@@ -311,7 +361,7 @@ def _line_metrics(
             )
         return
     lead_us = 0.0
-    for loop in _loops(model):
+    for loop in loops_of(model):
         stations = model.stations[loop]
         reworks = any(station.rework and station.rework.chance for station in stations)
         if reworks and any(station.drop or limits_rework(station) for station in stations):
@@ -319,121 +369,3 @@ def _line_metrics(
         lead_us += sum(stays_us[loop]) / (flow.passed_on[loop.start - 1] if loop.start else 1)
     yield "lead_time_mean_hours", lead_us / HOUR
     yield "cycle_time_mean_hours", lead_us / HOUR
-
-
-def _loops(model: Model) -> Iterator[slice]:
-    """The line, cut wherever no rework crosses."""
-    start = 0
-    while start < len(model.stations):
-        stop = last_feeder(model, start) + 1
-        yield slice(start, stop)
-        start = stop
-
-
-def _door_shifts_mix(model: Model, demand: float, most: float) -> bool:
-    """Whether a door that never empties lets in tickets of another size than the mean."""
-    is_crowded = model.wip_limit is not None and not model.arrivals.backlog and demand > most
-    is_sized = any(sizes_differ(model, station) for station in model.stations)
-    return is_crowded and is_sized and priorities_differ(model)
-
-
-def _door_notes(model: Model, demand: float, most: float) -> Iterator[str]:
-    if model.wip_limit is None:
-        return
-    if _door_shifts_mix(model, demand, most):
-        yield "Priorities shift the mix of sizes at the door, so deploys a day are approximate."
-    else:
-        yield "A WIP limit can leave servers idle, so deploys a day are an upper bound."
-    hours = (
-        *(pool.hours for pool in network.pools_of(model)),
-        *(s.departs for s in model.stations),
-    )
-    if any(map(keeps_hours, hours)):
-        yield "Tickets hold their places off duty too, so that figure may be far too high."
-
-
-def _notes(model: Model, loads: list[float]) -> Iterator[str]:
-    for station, station_load in zip(model.stations, loads, strict=True):
-        name = station.name
-        if station.batch and takes_batches(station) and station.servers != "unlimited":
-            fails = ", and leaves out the retries after a failure" if sends_back(station) else ""
-            sizes = " of tickets of the mean size" if sizes_differ(model, station) else ""
-            yield f"The capacity of {name} is an upper bound: it takes full batches{sizes}{fails}."
-        favours = priorities_differ(model) and sizes_differ(model, station)
-        if (
-            model.wip_limit is None
-            and station_load > 1
-            and (favours or efforts_differ(model, station))
-        ):
-            yield (
-                f"Overload shifts the mix of work at {name}, "
-                "so deploys a day and utilization are approximate."
-            )
-    for loop in _loops(model):
-        limited = [station.name for station in model.stations[loop] if limits_rework(station)]
-        if len(limited) > 1:
-            yield f"Rework limits at {' and '.join(limited)} interact, so visits are approximate."
-        if limited and model.wip_limit is None and max(loads[loop]) > 1:
-            yield (
-                f"Under overload fewer tickets reach the rework limit at {limited[0]}, "
-                "so utilization is approximate."
-            )
-
-
-def _organisation_notes(model: Model) -> Iterator[str]:
-    if shares_unevenly(model):
-        yield "Pools are taken to share their work as evenly as they can, which is a best case."
-    for station in model.stations:
-        if station.departs:
-            yield f"Each train at {station.name} is taken to be back in time for the next."
-        if station.patience:
-            yield f"Tickets that give up at {station.name} are counted as if they stayed."
-    if any(each and each.ranges for each in (model.holidays, *(p.holidays for p in model.pools))):
-        yield "These figures are for a week without holidays."
-
-
-def _verdict(
-    model: Model, bottleneck: str | None, demand: float, most: float, flow: Traffic
-) -> str:
-    share, is_impatient = flow.passed_on[-1], any(s.patience for s in model.stations)
-    if not share:
-        return "No ticket ever deploys: each is dropped or sent back for ever."
-    wanted, limit = (_rate(admitted * share * DAY) for admitted in (demand, most))
-    if bottleneck is None:
-        wanted = f"at most {wanted}" if is_impatient else wanted
-        return f"Nothing limits this line, so it deploys what arrives and stays: {wanted} a day."
-    subject, tightest = "The WIP limit holds", "the WIP limit"
-    if most == min(flow.capacity_per_us):
-        name = tightest = network.limit_name(model, flow.tightest.stations, flow.tightest.pools)
-        is_one = name in model.station_names or name.endswith(" pool")
-        subject = f"{name if name in model.station_names else f'T{name[1:]}'} limit{'s' * is_one}"
-    if _door_shifts_mix(model, demand, most):
-        limit = f"about {limit}"
-    elif (
-        model.wip_limit is not None
-        or shares_unevenly(model)
-        or any(map(takes_batches, model.stations))
-    ):
-        limit = f"at most {limit}"
-    capped = f"{subject} the line to {limit} deploys a day"
-    if not is_one_stream(model) and len(model.kinds) > 1:
-        capped += " of this mix"
-    if model.arrivals.backlog:
-        return f"{capped}."
-    if demand >= most * FULL:
-        result = "work piles up"
-        if is_impatient and not outgrows_capacity(model):
-            loads = zip(model.stations, flow.capacity_per_us, strict=True)
-            is_safe = all(s.patience or (demand < most and not s.departs) for s, most in loads)
-            is_safe &= model.wip_limit is None  # nobody gives up at the door
-            result = "tickets give up" if is_safe else f"{result} unless enough tickets give up"
-        return f"{capped}, and demand is for {wanted}, so {result}."
-    room = f"{limit} deploys a day" + " of this mix" * capped.endswith("mix")
-    return (
-        f"Demand is for {wanted} a day, which is {demand / most:.0%} of what the line can do: "
-        f"{tightest} would allow {room}."
-    )
-
-
-def _rate(per_day: float) -> str:
-    return f"{per_day:,.1f}" if per_day >= 1 else f"{per_day:.2g}"

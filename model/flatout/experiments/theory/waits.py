@@ -12,8 +12,9 @@ from flatout.spec.hours import Hours
 from flatout.spec.model import Kind, Model, Station
 from flatout.spec.traffic import Traffic, last_feeder, sends_back
 
-Method = Literal["Erlang C (exact)", "Allen–Cunneen (approximate)"]
+Method = Literal["Erlang C (exact)", "Mean-value analysis (exact)", "Allen–Cunneen (approximate)"]
 EXACT: Method = "Erlang C (exact)"
+MEAN_VALUE: Method = "Mean-value analysis (exact)"
 APPROXIMATE: Method = "Allen–Cunneen (approximate)"
 
 FULL = 1 - 1e-9
