@@ -53,6 +53,16 @@ def test_a_study_judges_the_settled_state():
     assert found.options[0].trial.mean(LEAD_TIME) == pytest.approx(p85_hours(48), rel=0.1)
 
 
+def test_an_overloaded_baseline_is_not_blamed_for_its_empty_start():
+    stations = [
+        {"name": "desk", "servers": 1, "time": "75m"},
+        {"name": "post", "servers": "unlimited", "time": "2d"},
+    ]
+    model = {"horizon": "14d", "arrivals": {"every": "1h"}, "stations": stations}
+    (option,) = flatout.compare(model, ["desk.servers=2"], runs=2).options
+    assert option.judged["deploys_per_day"].share == pytest.approx(0.25, abs=0.01)
+
+
 def test_an_option_with_a_fork_is_not_flattered_by_a_settled_baseline():
     (option,) = flatout.compare(desk(54), ["desk.drop@3d=0"], runs=5).options
     assert option.judged[LEAD_TIME].ci95 == (0, 0)

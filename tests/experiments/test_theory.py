@@ -321,7 +321,9 @@ def test_theory_does_not_say_that_tickets_give_up_where_they_cannot():
 
 
 def test_pools_that_share_unevenly_have_only_an_upper_bound():
-    assert "to at most " in theory(sharing_line(("1h", "q", "p"), ("12m", "q"), p=3, q=1)).verdict
+    assert (
+        "allow at most " in theory(sharing_line(("1h", "q", "p"), ("12m", "q"), p=3, q=1)).verdict
+    )
 
 
 def test_a_trains_capacity_is_its_seats():

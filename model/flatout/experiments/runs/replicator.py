@@ -21,12 +21,20 @@ from flatout.errors import InputError, quoted, suggestion
 from flatout.experiments.runs.intervals import estimate
 from flatout.experiments.runs.programs import Call, Called, Program, run_call
 from flatout.experiments.runs.replications import Replications
-from flatout.experiments.runs.settling import Settling, over_the_horizon
+from flatout.experiments.runs.settling import Settling, over_the_horizon, time_to_fill_us
 from flatout.experiments.runs.sound_work import sound_work
-from flatout.log.course import SAMPLED_DOOR, SAMPLED_WIP, Course, Period, periods_of, times_of
+from flatout.log.course import (
+    SAMPLED_DEPLOYED,
+    SAMPLED_DOOR,
+    SAMPLED_WIP,
+    Course,
+    Period,
+    periods_of,
+    times_of,
+)
 from flatout.log.diagnosis import UNKNOWN, LongRun
 from flatout.log.header import RECORDED, Header, History
-from flatout.log.metric_table import SOUND_WORK
+from flatout.log.metric_table import SOUND_WORK, THROUGHPUT, WORK
 from flatout.log.metrics import Values, metrics_of_runs, on_time_shares, parse_warmup
 from flatout.log.summary import summary_type
 from flatout.spec.model import Model
@@ -79,7 +87,9 @@ class Replicator:
         self._pending: list[NDArray[np.void]] = []
         """Summaries of the latest runs, whose metrics have yet to be worked out."""
         self._values: dict[str, list[Values]] = {}
-        self._reduced = 0
+        self._reduced = self._filled_us = 0
+        self._deployed_early: list[Values] = []
+        """By `_filled_us`, in each of the pending runs."""
         self._has_one_horizon, self._hashes = True, set[str]()
         self._first: Batch | Call
         if callable(source):
@@ -106,8 +116,11 @@ class Replicator:
             steps = range(sample_steps + 1 if is_sampled else 0)
             even_us = [model.horizon * step // sample_steps for step in steps]
             self._periods = periods_of(model, from_us, model.horizon) if sample_steps else []
+            self._filled_us = time_to_fill_us(model) if long_run.overloaded and not from_us else 0
         course_us = times_of(self._periods)
-        times_us = self.sample_times_us = tuple(sorted({*even_us, *course_us.ravel().tolist()}))
+        times_us = self.sample_times_us = tuple(
+            sorted({*even_us, *course_us.ravel().tolist(), *filter(None, [self._filled_us])})
+        )
         self._even, self._course = (np.searchsorted(times_us, at) for at in (even_us, course_us))
         budget = _EVENTS_IN_A_BATCH.get(name, _EVENTS_IN_A_SLOW_BATCH)
         size = min(math.ceil(budget / (self.events_in_a_run + 1)), _MOST_RUNS_IN_A_BATCH)
@@ -160,6 +173,9 @@ class Replicator:
         self._sums: NDArray[np.float64] = samples.sum(axis=0) + (self._sums if self.runs else 0)
         self.runs += len(outcome.summaries)
         self._pending.append(outcome.summaries)
+        if self._filled_us:
+            at = self.sample_times_us.index(self._filled_us)
+            self._deployed_early.append(samples[:, at, SAMPLED_DEPLOYED])
         if len(self._pending) * outcome.summaries.nbytes > _MOST_SUMMARY_BYTES:
             self._reduce()
 
@@ -223,6 +239,8 @@ class Replicator:
         if not self._pending:
             return
         found, count = self._metrics(np.concatenate(self._pending)), self.runs - self._reduced
+        if self._filled_us:
+            found |= self._rates_once_filled(found)
         # Some of a function's runs may lack a station or a kind that others have.
         for name in self._values | found:
             if name not in self._values:
@@ -231,7 +249,14 @@ class Replicator:
             self._values[name].append(
                 found[name].copy() if name in found else np.full(count, np.nan)
             )
-        self._pending, self._reduced = [], self.runs
+        self._pending, self._deployed_early, self._reduced = [], [], self.runs
+
+    def _rates_once_filled(self, values: dict[str, Values]) -> dict[str, Values]:
+        deploys, early = values["deployed"], np.concatenate(self._deployed_early)
+        share = 1 - self._filled_us / self._header.horizon_us
+        factor = (deploys - early) / np.maximum(deploys, 1) / share
+        rates = (THROUGHPUT, WORK, SOUND_WORK)
+        return {k: each * factor for k, each in values.items() if k.rpartition(".")[2] in rates}
 
 
 def make(batch: Batch | Call) -> Outcome:

@@ -45,6 +45,7 @@ _LEAST_TICKETS = 200
 _LONGEST_US = limits.HORIZON_DAYS * DAY
 _MOST_EVENTS = 1_500_000
 
+_JOURNEYS_TO_FILL, _WORTH_LEAVING_OUT = 10, 0.01
 _TOTALS = ("arrived", "deployed", "dropped", "cost")
 
 _SAMPLES, _FINE_SAMPLES = 32, 12
@@ -126,6 +127,18 @@ def look_ahead(
             break
         plan = _settling(usual, 3 * plan.horizon_us / (_WARM_UP + _MEASURED), longest_us)
     return LongRun(overloaded=False), plan if may_settle(model) else None
+
+
+def time_to_fill_us(model: Model) -> int:
+    """When an overloaded line that starts empty ships all that it can. 0 if that is at once.
+
+    A settled rival's rates leave the start out, so a gain over it would otherwise be too large.
+    """
+    horizon_us, journey_us, unit = int(model.horizon), _journey_us(model), _unit_us(model)
+    if journey_us < _WORTH_LEAVING_OUT * horizon_us:
+        return 0
+    measured_us = max(horizon_us - int(_JOURNEYS_TO_FILL * journey_us), horizon_us // 2)
+    return (horizon_us - measured_us // unit * unit) % horizon_us
 
 
 def over_the_horizon(

@@ -57,7 +57,8 @@ def closed_loop(model: Model) -> ClosedLoop | None:
 
     def joined(first: Weights, second: Weights) -> Weights:
         both: Weights = np.convolve(first, second)[: tickets + 1]
-        return both / both.max()
+        both /= both.max()
+        return both
 
     nothing = (counts == 0).astype(float)
     before = list(accumulate(weights, joined, initial=nothing))
@@ -71,7 +72,7 @@ def closed_loop(model: Model) -> ClosedLoop | None:
 
 def _weights(offered: float, busy: NDArray[np.int64]) -> Weights:
     if not offered:
-        return (np.arange(len(busy)) == 0).astype(float)
+        return np.append(1.0, np.zeros(len(busy) - 1))
     logarithms = np.append(0, np.cumsum(math.log(offered) - np.log(busy[1:])))
     found: Weights = np.exp(logarithms - logarithms.max())
     return found
