@@ -49,6 +49,20 @@ TWO_TICKETS = {
         ("A-1", "Fertig", 1, 5),
         ("A-2", "Fertig zum Testen", 2, ""),
     ),
+    "a qualified done with no date": table(
+        "Key,Status,Created,Resolved", ("A-1", "Done", 1, 5), ("A-2", "Resolved - in QA", 2, "")
+    ),
+    "an ending under another header": table(
+        "Issue key,Status,Created,Resolved,Closed",
+        ("A-1", "Done", 1, "", 5),
+        ("A-2", "Open", 2, "", ""),
+    ),
+    "short notes": table(
+        "ID,Created,Closed,Resolution", (1, 1, 5, "Duplicate rows removed"), (2, 2, "", "")
+    ),
+    "epics whose numbers tickets have too": table(
+        "id,epic,created,done", (1, "2", 1, 5), (2, "1", 2, "")
+    ),
     "a word for no end": table("ID,Created,Resolved", (1, 1, 5), (2, 2, "not yet")),
     "today's status beside the changes": table(
         "Key,Status,When,Old Value,New Value",
@@ -80,6 +94,12 @@ THREE_TICKETS = {
         (1, 1, 5, "closed"),
         (2, 2, "", "open"),
         (3, 1, "", "closed"),
+    ),
+    "closed beside merged, with stages": table(
+        "PR,Status,Created,First Review,Closed",
+        (1, "merged", 1, 2, 5),
+        (2, "open", 2, "", ""),
+        (3, "closed", 1, 2, 9),
     ),
     "Gerrit": ")]}'\n"
     + json.dumps(

@@ -364,7 +364,7 @@ def test_each_status_is_listed_as_it_was_read_and_can_be_changed():
     assert "Parked, Signed Off" in " ".join(first.remarks)
     assert outcome(imported(text, statuses={"parked": "dropped"})) == RIGHT
     assert outcome(imported(text, statuses={"Parked": "open"})) == (2, 3, 0, 156)
-    assert "No status or resolution is" in imported(text, statuses={"x": "open"}).remarks[-1]
+    assert "No status or resolution is" in imported(text, statuses={"x": "open"}).warnings[-1]
     with pytest.raises(InputError, match="give done, dropped or open"):
         imported(text, statuses={"Parked": "gone"})
 

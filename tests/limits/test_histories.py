@@ -59,3 +59,9 @@ def test_a_queue_starts_work_alike_for_one_team_and_for_many(servers, monkeypatc
 )
 def test_a_range_of_changes_never_repeats_itself(least, most, words):
     assert what_if._change(least, most) == f"changes by {words}"
+
+
+def test_rows_are_limited_as_well_as_bytes(monkeypatch):
+    monkeypatch.setattr(limits, "IMPORT_ROWS_IN_PAGE", 3)
+    with pytest.raises(InputError, match="limit of 3 rows"):
+        flatout.import_history(("a", BOARD), ("b", BOARD), max_bytes=200)

@@ -7,6 +7,7 @@ import numpy as np
 
 from flatout import limits
 from flatout.history.fitting.abandonment import Group
+from flatout.history.fitting.demand import ORDINARY
 from flatout.history.fitting.draft import Basis, Draft, Value, significant
 from flatout.history.fitting.routes import Line, rework_target, unused
 from flatout.history.fitting.stages import Effort, FittedStage, Keys, Stage
@@ -65,7 +66,12 @@ class Assembly:
                 stations.append(station)
                 initial |= {station["name"]: count} if count.value else {}
         kinds = [{"name": name, **keys} for name, keys in self._kinds.items()]
-        draft = {"kinds": kinds if len(kinds) > 1 else [], "stations": stations, "initial": initial}
+        is_drawn = any(isinstance(each["size"].value, dict) for each in kinds if "size" in each)
+        draft = {
+            "kinds": kinds if len(kinds) > 1 or is_drawn else [],
+            "stations": stations,
+            "initial": initial,
+        }
         return {key: part for key, part in draft.items() if part}
 
     def _stations(
@@ -153,8 +159,10 @@ class Assembly:
             value = significant(rest * kept[kind] / kept.sum())
             return {"share": Value(value, Basis.MEASURED, int(kept[kind]), how)}
 
-        ordinary = {name: keys | share(names.index(name)) for name, keys in kinds.items()}
-        return (ordinary or {"ordinary": share(0)}) | {k: {"share": v} for k, v in shares.items()}
+        ordinary = {
+            name: keys | share(names.index(name) if names else 0) for name, keys in kinds.items()
+        }
+        return (ordinary or {ORDINARY: share(0)}) | {k: {"share": v} for k, v in shares.items()}
 
     def _rework(self, index: int, stages: Sequence[Stage]) -> Draft:
         if (target := rework_target(self._repeats, index)) is None:

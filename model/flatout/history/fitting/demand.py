@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from flatout.history.fitting.draft import Basis, Value, significant
 from flatout.history.fitting.drift import doubt_of_demand
 from flatout.history.fitting.lengths import lengths_of
 from flatout.history.fitting.shifts import hours_of
+from flatout.history.fitting.sizes import drawn_size, power_of, relative_sizes
 from flatout.history.fitting.visits import Integers, Numbers
 from flatout.history.fitting.window import QUARTER, Window
 from flatout.log.log import Log
@@ -16,6 +18,7 @@ from flatout.spec.distributions import Shape
 from flatout.spec.durations import HOUR
 from flatout.spec.hours import ALWAYS
 
+ORDINARY = "ordinary"
 _FEWEST_FOR_A_SIZE = 10
 _STANDARD_ERRORS = 3
 _CHANCE_VARIANCES = 3
@@ -54,28 +57,42 @@ def _growth(t_us: Integers, window: Window) -> float:
     return float(1 + (excess - by_chance / excess) / expected) if excess**2 > by_chance else 1
 
 
-def kinds(log: Log, window: Window) -> tuple[dict[str, dict[str, Value]], Numbers]:
-    """Each kind's values by its name, and each ticket's size."""
+class Kinds(NamedTuple):
+    values: dict[str, dict[str, Value]]
+    """By the kind's name."""
+    sizes: Numbers
+    """Of each ticket."""
+    are_drawn: bool
+    """Whether the sizes are the tickets' own, and not only their kinds'."""
+
+
+def kinds(log: Log, window: Window) -> Kinds:
     tickets, found = log.tickets, {}
-    sizes = np.ones(len(tickets.kind))
     finished = tickets.deployed & window.has_ticket
     log_lead = np.log(tickets.left_us - tickets.arrived_us + max(window.grain_us, HOUR / 60))
-    for index, name in enumerate(log.header.kinds):
+    sizes, unit = relative_sizes(log, window.has_ticket) or (np.ones(len(log_lead)), "")
+    if power := power_of(sizes[finished], log_lead[finished]):
+        log_lead -= power * np.log(sizes)
+    else:
+        sizes = np.ones(len(log_lead))
+    for index, name in enumerate(log.header.kinds or [ORDINARY] * bool(power)):
         is_kind = tickets.kind == index
         if not (count := int(np.count_nonzero(is_kind & window.has_ticket))):
             continue
         share = significant(count / np.count_nonzero(window.has_ticket))
-        size = _size(log_lead[finished & is_kind], log_lead[finished])
+        size = _size(log_lead[finished & is_kind], log_lead[finished], power or 1)
+        sizes[is_kind] *= size.value
+        if power:
+            size = drawn_size(sizes[is_kind & window.has_ticket], unit, size.value)
         found[name] = {"share": Value(share, Basis.MEASURED, count, "of arrivals"), "size": size}
-        sizes[is_kind] = size.value
-    return found, sizes
+    return Kinds(found, sizes, bool(power))
 
 
-def _size(own: Numbers, everyone: Numbers) -> Value:
+def _size(own: Numbers, everyone: Numbers, power: float) -> Value:
     if len(own) >= _FEWEST_FOR_A_SIZE:
         more = float(own.mean() - everyone.mean())
         error = everyone.std() * math.sqrt(1 / len(own) - 1 / len(everyone))
         if abs(more) > _STANDARD_ERRORS * error > 0:
-            size = significant(min(max(math.exp(more), 0.01), 100))
+            size = significant(min(max(math.exp(min(more / power, 9)), 0.01), 100))
             return Value(size, Basis.INFERRED, len(own), "its lead times against all")
     return Value(1, Basis.ASSUMED, len(own), "no clear difference in lead time")

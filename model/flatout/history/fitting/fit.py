@@ -28,7 +28,7 @@ from flatout.history.fitting.sentences import (
     said_of_remains,
 )
 from flatout.history.fitting.stages import Effort, FittedStage, StageFitter
-from flatout.history.fitting.visits import End, Numbers, Visits
+from flatout.history.fitting.visits import End, Visits
 from flatout.history.fitting.what_if import Evidence, WhatIf, asking
 from flatout.history.fitting.window import Window, by_wall_clock, date_at, servers_in
 from flatout.log.claims import Claim, Verdict
@@ -188,16 +188,16 @@ class Fitter:
 
     def work(self) -> Work[Fit]:
         log, line, window = self._log, self._line, self._window
-        kinds, sizes = demand.kinds(log, window)
+        kinds = demand.kinds(log, window)
         fitted: list[FittedStage] = []
         for index in range(len(line.names)):
             room = limits.STATIONS - len(line.names) - sum(map(_is_split, fitted))
-            fitted.append((yield from self._counted(self._stage(index, sizes, has_room=room > 0))))
+            fitted.append((yield from self._counted(self._stage(index, kinds, has_room=room > 0))))
         opening: Draft = {"version": 1, "name": FITTED_NAME}
         if start := date_at(log, window.end_us + DAY - 1):
             opening["start"] = Value(str(start), Basis.MEASURED, 1, "where the history ends")
         opening |= {"horizon": _horizon(window), "arrivals": demand.arrivals(log, window)}
-        assembly = Assembly(log, line, window, fitted, kinds)
+        assembly = Assembly(log, line, window, fitted, kinds.values)
 
         def drafts(counts: list[int]) -> tuple[Draft, ...]:
             pairs = list(zip(fitted, counts, strict=True))
@@ -244,11 +244,11 @@ class Fitter:
             ),
         )
 
-    def _stage(self, index: int, sizes: Numbers, *, has_room: bool) -> Work[FittedStage]:
+    def _stage(self, index: int, kinds: demand.Kinds, *, has_room: bool) -> Work[FittedStage]:
         line, name = self._line, self._line.names[index]
         visits = line.visits[line.visits.station == index]
         fitter = StageFitter(
-            name, visits, sizes, self._window, has_real_times=not line.is_reordered
+            name, visits, kinds, self._window, has_real_times=not line.is_reordered
         )
         if name not in self._people:
             return fitter.as_delay("no head count is known")

@@ -10,12 +10,14 @@ import numpy as np
 from flatout.errors import InputError
 from flatout.experiments.runs.trials import Work
 from flatout.history.fitting.abandonment import Abandonment, Remains
+from flatout.history.fitting.demand import Kinds
 from flatout.history.fitting.draft import Basis, Value, significant
 from flatout.history.fitting.drift import doubt_of_demand, doubt_of_pace
 from flatout.history.fitting.effort import Split, Splits, inferring
 from flatout.history.fitting.lengths import Lengths, Stays, lengths_of, readable
 from flatout.history.fitting.queues import Order, Queue, later_first_share, queue_in
 from flatout.history.fitting.shifts import are_needed, hours_of
+from flatout.history.fitting.sizes import power_of
 from flatout.history.fitting.stated import stated_work
 from flatout.history.fitting.trace import Trace, starts
 from flatout.history.fitting.visits import End, Flags, Integers, Numbers, Visits
@@ -76,9 +78,9 @@ class FittedStage:
 
 class StageFitter:
     def __init__(
-        self, name: str, visits: Visits, sizes: Numbers, window: Window, *, has_real_times: bool
+        self, name: str, visits: Visits, kinds: Kinds, window: Window, *, has_real_times: bool
     ) -> None:
-        """`visits` are all those to this stage, and `sizes` are by ticket."""
+        """`visits` are all those to this stage."""
         self._name, self._window = name, window
         self._all = visits = visits[np.argsort(visits.entered_us, kind="stable")]
         is_recent = visits.entered_us >= window.start_us
@@ -88,7 +90,8 @@ class StageFitter:
         hours = hours_of(left_us, window.grain_us) if has_real_times and window.has_weeks else None
         self._hours = hours if hours and are_needed(hours, entered_us, left_us) else None
         self._elapsed_us = self._duty(visits.left_us) - self._duty(visits.entered_us)
-        self._sizes = sizes if self._is_stretched_by(sizes) else np.ones(len(sizes))
+        self._power = self._power_of(kinds)
+        self._sizes = kinds.sizes**self._power
         self._doubt = doubt_of_pace(visits, self._elapsed_us, window)
         self._abandonment = Abandonment(visits, self._elapsed_us, self._is_recent, window)
 
@@ -120,7 +123,7 @@ class StageFitter:
             people.value,
             effort_us,
             self._duty(self._all.entered_us[rows]),
-            stay_us=found.mean_us,
+            stay_us=found.mean_us * float(self._sizes[self._all.ticket[rows]].mean()),
             hours=self._hours or ALWAYS,
             has_queue=self._has_queue,
         )
@@ -324,13 +327,13 @@ class StageFitter:
 
         return first, effort
 
-    def _is_stretched_by(self, sizes: Numbers) -> bool:
-        """A kind that takes longer in review may not in CI."""
+    def _power_of(self, kinds: Kinds) -> float:
+        """A ticket that takes longer in review may not in CI."""
         rows = self._is_recent & (self._all.end <= End.DEPLOYED) & (self._elapsed_us > 0)
-        logs = np.log(self._elapsed_us[rows])
-        return bool(
-            rows.any() and (logs - np.log(sizes[self._all.ticket[rows]])).var() < logs.var()
-        )
+        logs, sizes = np.log(self._elapsed_us[rows]), kinds.sizes[self._all.ticket[rows]]
+        if kinds.are_drawn:
+            return power_of(sizes, logs)
+        return int(rows.any() and (logs - np.log(sizes)).var() < logs.var())
 
     def _delay(self, time: Value, why: str = "more people do not shorten a delay") -> Keys:
         return {
@@ -340,7 +343,8 @@ class StageFitter:
 
     @property
     def _sized_key(self) -> Keys:
-        value = Value(True, Basis.INFERRED, len(self._ended), "a kind's size shows in these times")
+        power = self._power == 1 or self._power
+        value = Value(power, Basis.INFERRED, len(self._ended), "size shows in these times")
         return {"sized": value} if np.any(self._sizes != 1) else {}
 
     @property

@@ -108,6 +108,7 @@ def _imported(files: Iterable[object], choices: Choices, allowance: Allowance) -
     context = Context(clock, Statuses(choices.statuses), authors)
     opener = Opener(allowance, choices.worksheet, choices.encoding)
     tables = [opener.table(file) for file in files]
+    allowance.check_rows(sum(len(table.rows) for table in tables))
     sheets = sheets_of(tables, FORMATS.get(choices.format or ""), choices.columns)
     main, context.joined = sheets[0], sheets[1] if sheets[1:] else None
     layout = FORMATS[main.layout.name]

@@ -104,7 +104,7 @@ ID = Role(
 )
 KIND = Role(
     "the kind of ticket",
-    "Type issue_type work_item_type item_type work_type kind "
+    "Type issue_type issueType.name work_item_type item_type work_type kind "
     "vorgangstyp type_de_ticket tipo_de_incidencia 課題タイプ",
 )
 
@@ -130,7 +130,8 @@ DETAILS = {
     "epic": EPIC,
     "parent": Role(
         "the ticket that it is part of",
-        "Parent_key parent.identifier parent parent_id parent_issue parent_task parent.gid",
+        "Parent_key parent.identifier parent.number parent "
+        "parent_id parent_issue parent_task parent.gid",
     ),
     "size": SIZE,
     "started": Role(

@@ -7,6 +7,7 @@ import zlib
 from pathlib import Path
 from typing import TypeGuard
 
+from flatout import limits
 from flatout.errors import InputError
 from flatout.files import GZIP, read_bytes
 
@@ -29,6 +30,16 @@ class Allowance:
             raise InputError(
                 f"the import is over the limit of {limit}, once unpacked; "
                 "export a shorter period or fewer columns"
+            )
+
+    def check_rows(self, count: int) -> None:
+        """The limit on rows is in proportion to that on bytes."""
+        most = max(
+            self.limit * limits.IMPORT_ROWS // limits.IMPORT_BYTES, limits.IMPORT_ROWS_IN_PAGE
+        )
+        if count > most:
+            raise InputError(
+                f"the import is over the limit of {most:,} rows; export a shorter period"
             )
 
     def spend(self, size: int) -> None:

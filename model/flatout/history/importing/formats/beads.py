@@ -1,6 +1,7 @@
 """Beads, the tracker that agents keep in `.beads/issues.jsonl`."""
 
 import json
+from collections import Counter
 from contextlib import suppress
 
 from flatout.history.importing import roles
@@ -15,8 +16,9 @@ from flatout.history.importing.tickets.fates import dates_and_endings, fates
 from flatout.history.importing.tickets.sheet import Sheet
 from flatout.history.importing.tickets.visits import Journeys
 
-_OWN_HEADERS = {"id", "issue_type", "created_at", "status"}
+_OWN_HEADERS = {"id", "title", "issue_type", "created_at", "status"}
 _OWN_STATUSES = {"tombstone": DROPPED, "deferred": OPEN, "hooked": OPEN, "pinned": OPEN}
+_STATUSES = {"open", "in_progress", "blocked", "closed", *_OWN_STATUSES}
 # Agents keep their mail and their own state in the tracker too.
 _NO_WORK = (
     "message",
@@ -32,16 +34,14 @@ _NO_WORK = (
 
 
 def _evidence(draft: Draft) -> Evidence:
-    headers = set(draft.survey.columns)
-    is_beads = headers >= _OWN_HEADERS and {"title", "priority"} <= headers
-    if is_beads and not draft.survey.tool and _has_only_own_dates(draft):
-        return Evidence.KNOWN_TOOL
-    return Evidence.NONE
-
-
-def _has_only_own_dates(draft: Draft) -> bool:
-    """Another tracker's table may have these headers too, but it does not end at closed_at."""
-    return all(each == "closed_at" for each in draft.survey.dated if headers.is_ending(each))
+    """Another tracker's table may have these headers too, but with other states or endings."""
+    survey = draft.survey
+    if not survey.columns.keys() >= _OWN_HEADERS or survey.tool or "resolution" in survey.columns:
+        return Evidence.NONE
+    is_own = Counter(each in _STATUSES for each in survey.sample("status"))
+    endings = set(filter(headers.is_ending, survey.dated))
+    is_beads = is_own[True] > 4 * is_own[False] and endings <= {"closed_at"}
+    return Evidence.KNOWN_TOOL if is_beads else Evidence.NONE
 
 
 def _complete(draft: Draft) -> None:

@@ -56,7 +56,10 @@ def _complete(draft: Draft) -> None:
     by_values.add_by_subject(draft, {"created": headers.is_creation, "resolved": headers.is_ending})
     by_values.add_fates(draft)
     by_values.add_twin_ending(draft, "resolved")
-    filled = draft.filled().keys()
+    filled, table = draft.filled().keys(), draft.survey.table
+    if "status" in filled and "resolved" not in draft.given:  # the status says if it has ended
+        endings = filter(headers.is_ending, draft.survey.dated)
+        table.other_endings = [each for each in endings if each not in draft.mapping.values()]
     has_status = bool(filled & {"status", "category"})
     if draft.is_joined or "changelog" in filled or ("changed" in filled and has_status):
         draft.excused.add("resolved")

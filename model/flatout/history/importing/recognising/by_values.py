@@ -17,6 +17,7 @@ from flatout.history.importing.recognising.statuses import (
     status_outcome,
 )
 from flatout.history.importing.recognising.survey import Survey, holds_dates
+from flatout.history.importing.recognising.tools import JIRA_COLUMNS
 from flatout.history.importing.recognising.words import phrases, words_of
 from flatout.history.importing.roles import plain
 from flatout.history.importing.table import BLANKS, Mask
@@ -35,11 +36,13 @@ def add_fates(draft: Draft) -> None:
     for role, find in (("status", _status_column), ("resolution", _resolution_column)):
         if role not in mapping and not (survey.tool and role in survey.tool.ignored):
             mapping[role] = find(survey, [*taken, *map(str, mapping.values())])
-    if "changed" not in mapping and (category := plain(str(mapping.get("category", "")))):
+    if "changed" not in mapping:
         # In any language, the date of the change is named after the category.
-        named = (h for h in survey.columns if category in plain(h) and h not in mapping.values())
-        dated = (h for h in named if not headers.is_ending(h) and holds_dates(survey.sample(h)))
-        mapping["changed"] = "" if headers.is_ending(category) else next(dated, "")
+        names = {*map(plain, [str(mapping.get("category", "")), *JIRA_COLUMNS["category"].split()])}
+        names = {name for name in names if name and not headers.is_ending(name)}
+        free = (header for header in survey.columns if header not in mapping.values())
+        named = (header for header in free if any(name in plain(header) for name in names))
+        mapping["changed"] = next((h for h in named if holds_dates(survey.sample(h))), "")
 
 
 def add_by_subject(draft: Draft, tests: Mapping[str, Callable[[str], bool]]) -> None:
@@ -108,7 +111,7 @@ def worded(
     free = [h for h in survey.columns if h not in taken and h not in survey.dated]
     for header in free[:_MOST_COLUMNS]:
         top = set(islice(survey.columns[header], _SAMPLE))
-        if len(top) > _MOST_VALUES or headers.is_of_another(header):
+        if len(top) > _MOST_VALUES or headers.is_of_another(header) or headers.is_note(header):
             continue
         if DONE in map(outcome_of, top) and not is_free_text(top):
             values, codes = survey.sample(header).coded()

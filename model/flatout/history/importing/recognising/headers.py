@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from flatout.history.importing.recognising.statuses import FINISHED, MERGES, names_a_drop
+from flatout.history.importing.recognising.statuses import CLOSINGS, FINISHED, MERGES, names_a_drop
 from flatout.history.importing.recognising.words import phrase_of, phrases, words_of
 from flatout.history.importing.roles import bare
 from flatout.history.importing.table import Column
@@ -26,10 +26,6 @@ _ENDINGS = FINISHED | phrases(
     "resolution, last resolved, cf last resolved, completion, close, closing, closure, finish,"
     "actual end, actual finish, abschluss, cierre, clôture, fechamento, fermeture, chiusura,"
     "resolución, resolução, conclusão, finalización, дата решения, дата закрытия, 解決, 解决"
-)
-_CLOSINGS = phrases(
-    "closed, close, closing, closure, geschlossen, fermé, fermée, fermeture, clôture, cerrado,"
-    "cerrada, cierre, fechado, fechada, fechamento, chiuso, chiusura, gesloten, закрыт, クローズ"
 )
 _LAST_STEPS = phrases("delivery, deploy, deployment")
 """Deploy Date is an ending, and Deploy may be a stage with others after it."""
@@ -71,6 +67,7 @@ _NO_DATES = re.compile(
     r"customfield.*"
 )
 _ALSO_IN_STAGES = phrases("last, edited, comment, update, export, release")
+_NOTES = phrases("note, notes, comment, comments, remarks, notiz, kommentar, notas, commentaire")
 _TITLES = phrases(
     "title, summary, subject, description, headline, titel, zusammenfassung, titre, résumé, título,"
     "resumen, resumo, titolo, riepilogo, тема, заголовок, 要約, 件名, タイトル, 标题"
@@ -101,7 +98,7 @@ def is_likely_ending(header: str) -> bool:
 
 
 def is_closing(header: str) -> bool:
-    return subject_of(header) in _CLOSINGS
+    return subject_of(header) in CLOSINGS
 
 
 def is_merge(header: str) -> bool:
@@ -148,6 +145,10 @@ def may_be_stage(header: str) -> bool:
     rest = [word for word in words if word not in _ALSO_IN_STAGES]
     is_plain = len(rest) == len(words) - 1 and not _says_date(header)
     return is_plain and why_no_stage(" ".join(rest)) is None
+
+
+def is_note(header: str) -> bool:
+    return not (_TITLES | _NOTES).isdisjoint(words_of(header))
 
 
 def is_title(header: str) -> bool:

@@ -28,11 +28,12 @@ def missing_fields(draft: Draft) -> MissingFieldsError:
         return f"{role.headers.partition(' ')[0] or name} ({role.meaning})"
 
     table, tool = survey.table, survey.tool
+    untied = layout.title.removeprefix("Jira ")  # any tracker's issues have that format
     command = None if tool else layout.command
     found = ", ".join(header[:40] for header in table.headers[:20])
     more = ", …" if len(table.headers) > 20 else ""
     message = (
-        f"{table.file}: read as {f'an export from {tool.name}' if tool else layout.title}, "
+        f"{table.file}: read as {f'an export from {tool.name}' if tool else untied}, "
         f"it lacks {' and '.join(map(described, missing))}. It has {found or 'no fields'}{more}. "
         + "If these are issues, choose the format jira. " * (missing == ["merged"] and not tool)
         + f"Choose the columns for {' and '.join(missing)}, or {(tool or layout).advice}"

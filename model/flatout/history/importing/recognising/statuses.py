@@ -88,6 +88,10 @@ _NEGATIONS = phrases(
     "no, not, never, wont, cannot, cant, unable, nicht, kein, keine, ne, non, pas, impossible,"
     "não, niet, geen, nie, inte, ej, ikke, ei, nem, nelze, nebude, не, нет, невозможно"
 )
+CLOSINGS = phrases(
+    "closed, close, closing, closure, geschlossen, fermé, fermée, fermeture, clôture, cerrado,"
+    "cerrada, cierre, fechado, fechada, fechamento, chiuso, chiusura, gesloten, закрыт, クローズ"
+)
 MERGES = phrases(
     "merged, merge, gemergt, zusammengeführt, fusionné, fusionnée, fusion, fusionado, fusionada,"
     "mesclado, mesclada, mesclagem, unito, samengevoegd, scalone, слит, слияние, マージ,"
@@ -162,32 +166,35 @@ def category_outcome(value: str) -> str | None:
 def may_go_on(value: str) -> bool:
     """Whether it ends some teams' work, and in others is a step before Closed."""
     words = words_of(value)
-    is_qualified = len(words) > 1 and words[0] in _READY and phrase_of(value) not in FINISHED
+    is_qualified = len(words) > 1 and words[0] in FINISHED - CLOSINGS  # as Done by dev is
+    is_qualified &= phrase_of(value) not in FINISHED and FINISHED.isdisjoint(words[1:])
     return is_qualified or phrase_of(value) in _MADE | {"resolved"}
 
 
 def means_no_end(cell: str) -> bool:
     """Of what stands where the date of an ending would: any words but those of an ending."""
-    is_words = any(map(str.isalpha, cell)) and not any(map(str.isdigit, cell))
-    is_error = cell.startswith("#") or phrase_of(cell) in ("invaliddate", "unknown", "x")
+    is_words = not any(map(str.isdigit, cell))
+    is_error = (
+        cell.startswith("#") or phrase_of(cell) in ("invaliddate", "unknown", "x") or "✓" in cell
+    )
     return is_words and not is_error and category_outcome(cell) in (None, OPEN)
 
 
-def is_free_text(cells: Iterable[str]) -> bool:
+def is_free_text(cells: Iterable[str], fewest_words: int = 3) -> bool:
     """Whether people typed these, each in their own words, and did not pick them from a list."""
     counts = Counter(cell.strip() for cell in cells if cell.strip().lower() not in BLANKS)
-    notes = sum(count == 1 and _is_note(value) for value, count in counts.items())
+    notes = sum(count == 1 and _is_note(value, fewest_words) for value, count in counts.items())
     return 2 * notes > len(counts)
 
 
-def _is_note(value: str) -> bool:
+def _is_note(value: str, fewest_words: int) -> bool:
     words = words_of(value)
     if len(words) > _MOST_WORDS:
         return True
     # A short denial is a resolution, such as No se puede reproducir.
     is_listed = phrase_of(value) in ABANDONED | FINISHED | _UNDER_WAY | _NOTHING_MADE
     is_usual = is_listed or not {*_NEGATIONS, "ready", "waiting", *_READY}.isdisjoint(words[:2])
-    return len(words) > 3 and not is_usual and words[0] not in FINISHED
+    return len(words) >= fewest_words and not is_usual and words[0] not in FINISHED
 
 
 def precedes_work(status: str) -> bool:

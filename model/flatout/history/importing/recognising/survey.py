@@ -83,13 +83,15 @@ class Survey:
         """Completed may hold a date or a yes, and Resolution a date or a reason."""
         column = self.columns[header]
         if role in _OF_DATES:
-            return not any(_FLAG_OR_SHARE.fullmatch(cell) for cell in islice(column, 5))
+            is_other = any(map(_FLAG_OR_SHARE.fullmatch, islice(column, _SAMPLE)))
+            return not is_other or holds_dates(column, serials=True)
         if role in _OF_DETAILS:  # an export has every field of its tool, in use or not
             is_used = any(block.strip(APART + " ") for block in column.blocks)
             return is_used and (role != "started" or holds_dates(column))
         if role == "category" and headers.is_ending(header):
             return any(cell.strip().lower() in _FLAGS for cell in islice(column, 5))
-        if role in ("status", "resolution") and is_free_text(islice(column, 10 * _SAMPLE)):
+        is_typed = role in ("status", "resolution") and not self.tool  # a tool's are picked
+        if is_typed and is_free_text(islice(column, 10 * _SAMPLE), 4 if role == "status" else 3):
             return False
         return role not in _IN_ANY_LANGUAGE or not holds_dates(self.sample(header))
 

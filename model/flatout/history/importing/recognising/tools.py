@@ -164,6 +164,7 @@ TOOLS = (
         "Asana",
         ("Task_ID Created_At Section/Column", "Task_ID Created_At Last_Modified", "gid created_at"),
         "in the project's menu in Asana, choose Export, then CSV",
+        columns={"id": "Task_ID gid"},
         ignored=("status",),
         planned="Start_Date start_on start_at assigned_at",
     ),

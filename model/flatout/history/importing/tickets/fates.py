@@ -10,7 +10,12 @@ from flatout.errors import InputError, quoted
 from flatout.history.importing.dates.clock import Clock, Times
 from flatout.history.importing.dates.stamps import MISSING
 from flatout.history.importing.questions import UnclearStatusError
-from flatout.history.importing.recognising.headers import is_merge, is_reopening, subject_of
+from flatout.history.importing.recognising.headers import (
+    is_closing,
+    is_merge,
+    is_reopening,
+    subject_of,
+)
 from flatout.history.importing.recognising.statuses import (
     DONE,
     DROPPED,
@@ -102,7 +107,7 @@ class Meanings:
         if guesses := [s.value for s in listed if (s.basis, s.read_as) == ("assumed", DONE)]:
             sheet.warnings.append(
                 f"These values of {header} are not known, and count as done since their tickets "
-                f"have a date for that: {', '.join(guesses[:10])}. If one means dropped, say so."
+                f"have a date for that: {', '.join(guesses[:5])}. If one means dropped, say so."
             )
 
 
@@ -229,7 +234,18 @@ def _meanings(
             and not (len(words_of(value)) == 1 and subject_of(ending) in ("resolved", "resolution"))
         ):
             status.assume(at, OPEN)
+    if not (sheet.tool or sheet.has("resolution")):
+        _drop_unmerged(status, dated)
     return status, category, resolution
+
+
+def _drop_unmerged(status: Meanings, dated: list[float]) -> None:
+    """Where work ends as either Merged or Closed, what was closed was not merged."""
+    done = [at for at, outcome in enumerate(status.outcomes) if outcome == DONE]
+    merged = [at for at in done if is_merge(status.values[at]) and dated[at] > 0.5]
+    closed = [at for at in done if is_closing(status.values[at]) and status.bases[at] == "known"]
+    for at in closed if merged and len(merged) + len(closed) == len(done) else ():
+        status.assume(at, DROPPED)
 
 
 def _verdicts(

@@ -26,6 +26,7 @@ _SUB_TASKS = phrases(
     "subtask, subtarea, subtarefa, subtaak, subbug"
 )
 _OTHER_IDS = ("issueid", "id", "taskid", "gid", "uuid", "workitemid")
+_NUMBERED_APART = ("milestone", "project", "version", "epicid")
 _NO_ROW = -1
 
 
@@ -96,10 +97,12 @@ class _Rows:
                 if (name := cell.strip()) and name in found:
                     found[name] = row
         named = np.array([found[value] for value in values], np.intp)[codes]
+        if role == "epic" and "".join(values).isdigit() and (named != _NO_ROW).any():
+            # Numbers that name tickets with epics of their own are only a coincidence.
+            has_epic = np.array(list(map(bool, values)))[codes]
+            if has_epic[np.unique(named[named != _NO_ROW])].mean() > 0.5:
+                named[:] = _NO_ROW
         return _References(values, codes, np.where(named == np.arange(len(sheet)), _NO_ROW, named))
-
-
-_NUMBERED_APART = ("milestone", "project", "version", "epicid")
 
 
 def _marked(rows: Integers, size: int) -> Mask:
