@@ -19,7 +19,7 @@ def _(page):
     page.narrate("""
     # Flatout
     Where does a team's work wait? The model below is a software factory. Edit it, and the run,
-    the replay and every chart follow. If your link names another model, that runs until you do.
+    the replay and every chart follow. It is the model that you came with, with your settings in it.
     """)
     return
 
@@ -114,7 +114,6 @@ def _(page):
 
 @app.cell
 def _(mo, page):
-    # The app fetches Altair only once this is on.
     charts = mo.ui.switch(page.is_editing(), label="Draw the log up to the playhead with Altair")
     charts
     return (charts,)
@@ -122,13 +121,15 @@ def _(mo, page):
 
 @app.cell
 async def _(charts, mo, page):
-    mo.stop(not charts.value)
+    # Flatout's own app fetches Altair only once the switch is on.
+    mo.stop(page.is_own_app() and not charts.value)
     alt = await page.on_demand("altair")
     return (alt,)
 
 
 @app.cell
-def _(alt, get_time, log):
+def _(alt, charts, get_time, log, mo):
+    mo.stop(not charts.value)
     alt.Chart(
         log.table("queues", until=get_time(), points=500), title="Queues", width="container"
     ).mark_line(interpolate="step-after").encode(
@@ -140,7 +141,8 @@ def _(alt, get_time, log):
 
 
 @app.cell
-def _(alt, get_time, log):
+def _(alt, charts, get_time, log, mo):
+    mo.stop(not charts.value)
     alt.Chart(
         log.table("deploys", until=get_time(), points=2000), title="Deploys", width="container"
     ).mark_line(interpolate="step-after").encode(

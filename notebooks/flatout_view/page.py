@@ -6,6 +6,7 @@ import inspect
 import marimo as mo
 
 from flatout_view.bridge import IN_BROWSER, on_demand
+from flatout_view.bridge.build_files import CHART_SPECS, built_text
 from flatout_view.explain.widget import Explainer
 from flatout_view.forecast.widget import Forecasts
 from flatout_view.history.widget import YourHistory
@@ -27,6 +28,7 @@ __all__ = [
     "engine_source",
     "footer",
     "is_editing",
+    "is_own_app",
     "narrate",
     "on_demand",
 ]
@@ -47,6 +49,11 @@ def is_editing() -> bool:
     from marimo._runtime.context import get_context
 
     return get_context().marimo_config.save.autosave != "off"
+
+
+def is_own_app() -> bool:
+    """Not the editor, nor a notebook that someone published, which may have more cells."""
+    return built_text(CHART_SPECS) is not None and not is_editing()
 
 
 def narrate(markdown: str) -> mo.Html | None:

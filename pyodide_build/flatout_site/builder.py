@@ -11,12 +11,13 @@ from flatout_site.editor import editor_files, readable_wheels
 from flatout_site.first_screen import FirstScreen
 from flatout_site.imports import check_imports
 from flatout_site.licences import licence_files
-from flatout_site.lockfile import MARIMO, files_at_start, lock_file
+from flatout_site.lockfile import bare_files, files_at_start, lock_file, with_imports
 from flatout_site.offline import WORKER, service_worker
 from flatout_site.on_demand import on_demand_files
 from flatout_site.page_wheel import page_wheel
 from flatout_site.pins import load_pins
 from flatout_site.progress import Progress, silent
+from flatout_site.published import published_files
 from flatout_site.runtime import prepare_runtime
 from flatout_view.bridge.build_files import CHART_SPECS, SITE_PATHS
 
@@ -64,8 +65,7 @@ def _site_files(
     bundles = view_dir / "static"
     sources.ensure_widget(view_dir, progress)
     runtime = prepare_runtime(pins, compiled=bytecode, progress=progress)
-    if other_notebook:
-        check_imports(other_notebook, runtime)
+    offered = check_imports(other_notebook, runtime) if other_notebook else {}
 
     progress("Assembling the site")
     # Without .nojekyll, GitHub Pages hides the assets whose names start with an underscore.
@@ -74,9 +74,11 @@ def _site_files(
     if home_model is not None:
         extra_files[f"../flatout/public/{HOME_MODEL}"] = home_model.encode()
     first = None if other_notebook else FirstScreen(bundles, home_model)
-    if first:
+    if front_end.has_player(notebook):
         on_demand, extra_files[SITE_PATHS] = on_demand_files(progress, home_model)
-        files |= first.files | on_demand
+        files |= on_demand
+    if first:
+        files |= first.files
         extra_files[CHART_SPECS] = first.specs
         only_in_app["static/replay.js"] = (bundles / "handover.js").read_bytes()
         editors["own-model.html"] = sources.own_notebook("own_model.py")
@@ -86,21 +88,24 @@ def _site_files(
     wheels |= [page_wheel(public_dir(), extra_files | only_in_app, compiler_dir)]
     wheels |= [companion_wheel(pins)]
     lock = lock_file(runtime.pyodide_dir / fetch.LOCK_FILE, wheels, pins.pyodide.version)
+    app_lock = with_imports(lock, offered)
     python = {name: (runtime.pyodide_dir / name).read_bytes() for name in fetch.PYODIDE_FILES}
-    python |= wheels | {fetch.STDLIB: runtime.stdlib.read_bytes(), fetch.LOCK_FILE: lock}
+    python |= wheels | {fetch.STDLIB: runtime.stdlib.read_bytes(), fetch.LOCK_FILE: app_lock}
     # marimo's place for the files that a notebook reads is public/, beside it.
     found = sources.files_under(public_dir()) | sources.files_under(notebook.parent / "public")
     public = {name: path.read_bytes() for name, path in found.items()}
     licences = licence_files(pins.pyodide.version, runtime.wheels, bundles)
     for folder, members in {"pyodide/": python, "public/": public, "licences/": licences}.items():
         files |= {folder + name: content for name, content in members.items()}
-    files |= front_end.front_end_files(notebook, lock)
-    files |= editor_files(
-        editors, bundles, lock, readable_wheels(pins, runtime, extra_files, progress)
-    )
+    files |= front_end.front_end_files(notebook, app_lock)
+    readable = readable_wheels(pins, runtime, extra_files, progress)
+    files |= editor_files(editors, bundles, lock, readable, has_own_model=home_model is not None)
+    page = files["index.html"].decode()
     if first:
-        needs = (files_at_start(lock), files_at_start(lock, without=(MARIMO, "anywidget")))
+        needs = (files_at_start(lock), bare_files(lock))
         whole, bare = ({path: len(files[path]) for path in paths} for paths in needs)
-        files["index.html"] = first.page(files["index.html"].decode(), whole, bare).encode()
+        files["index.html"] = first.page(page, whole, bare).encode()
+    else:
+        files |= published_files(page, notebook, bundles, lock, sorted(set(offered.values())))
     files[WORKER] = service_worker(files)
     return files

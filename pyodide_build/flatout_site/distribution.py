@@ -35,10 +35,15 @@ def offered_entries(stock_lock: Path, version: str, shipped: Collection[str]) ->
             "depends": stock[name]["depends"] + [companion] * (name in OFFERED[:-1]),
             # marimo loads whatever a cell imports, unless the lock file does not say which that is.
             "imports": [],
-            "offered_imports": stock[name]["imports"],
         }
         for name in needed
     }
+
+
+def offered_modules(stock_lock: Path) -> dict[str, str]:
+    """The package that has each."""
+    stock = json.loads(stock_lock.read_bytes())["packages"]
+    return {module: name for name in OFFERED for module in stock[name]["imports"]}
 
 
 def companion_wheel(pins: Pins) -> tuple[str, bytes]:

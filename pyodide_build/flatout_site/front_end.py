@@ -12,9 +12,11 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Literal
 
 from flatout.errors import InputError
+from flatout_site.cache import scratch_dir
 from flatout_site.fetch import LOCK_FILE
 from flatout_site.marimo_assets import marimo_assets
-from flatout_site.sources import package_dir
+from flatout_site.sources import own_notebook, package_dir
+from flatout_view.editor.upgrading import upgraded
 
 if TYPE_CHECKING:
     from marimo._ast.app import InternalApp
@@ -25,6 +27,8 @@ DESCRIPTION = "Simulate a software delivery pipeline, replay it, and see which c
 _MARIMO_TAG = re.compile(
     r'\s*(<script type="module"[^>]*></script>|<link rel="(?:modulepreload|stylesheet)"[^>]*>)'
 )
+# marimo would fetch the packages that it lists, unasked.
+_SCRIPT_HEADER = re.compile(r"^# /// script\n(?:#.*\n)*?# ///\n\s*", re.MULTILINE)
 _UNWANTED = (
     # Fonts that may never be used, and an alert that ours replaces.
     re.compile(r'\s*<link rel="preload"[^>]*as="font"[^>]*>'),
@@ -85,6 +89,12 @@ def read_notebook(notebook: Path) -> "InternalApp":
         raise InputError(f"there is no notebook at {notebook}")
     try:
         app = load_app(notebook)
+        code = notebook.read_text(encoding="utf-8-sig")
+        today = upgraded(code, own_notebook("factory.py").read_text(encoding="utf-8"))
+        if today != code:
+            with scratch_dir() as scratch:
+                (scratch / notebook.name).write_text(today, encoding="utf-8")
+                app = load_app(scratch / notebook.name)
     except (SyntaxError, UnicodeError) as error:
         raise InputError(f"{notebook} cannot be read: {error}") from error
     except (MarimoFileError, NonMarimoPythonScriptError) as error:
@@ -95,6 +105,11 @@ def read_notebook(notebook: Path) -> "InternalApp":
     if app is None:
         raise InputError(f"the notebook {notebook} is empty")
     return InternalApp(app)
+
+
+def has_player(notebook: Path) -> bool:
+    """Whether it is factory.py, or grew from it."""
+    return "page.Player(" in notebook.read_text(encoding="utf-8")
 
 
 def marimo_page(notebook: Path, mode: Literal["run", "edit"], lock_path: str) -> str:
@@ -119,6 +134,10 @@ def marimo_page(notebook: Path, mode: Literal["run", "edit"], lock_path: str) ->
     for pattern, replacement in _REBRANDING.items():
         template, count = re.subn(pattern, replacement, template)
         assert count == 1, f"marimo's template has {count} matches of {pattern}"
+    if has_player(notebook) and notebook != own_notebook("factory.py"):
+        # A downloaded notebook comes without the page's style sheet.
+        styles = own_notebook("page.css").read_text(encoding="utf-8")
+        template = template.replace("</head>", f"<style>{styles}</style></head>")
     return wasm_notebook_template(
         html=template,
         version=__version__,
@@ -128,7 +147,7 @@ def marimo_page(notebook: Path, mode: Literal["run", "edit"], lock_path: str) ->
         app_config=app_config,
         mode=mode,
         # As marimo saves it, so that the editor can tell whether anything was changed.
-        code=app.to_py(),
+        code=_SCRIPT_HEADER.sub("", app.to_py()),
         show_code=False,
         pyodide_index_url="./pyodide/",
         pyodide_lockfile_url=f"./{lock_path}",

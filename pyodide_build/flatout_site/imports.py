@@ -9,9 +9,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from flatout.errors import InputError
+from flatout_site.distribution import offered_modules
+from flatout_site.fetch import LOCK_FILE
 from flatout_site.front_end import read_notebook
 from flatout_site.runtime import Runtime
 from flatout_site.sources import files_under, package_dir
+from flatout_view.bridge.packages import OFFERED
 
 _ONLY_IN_PYODIDE = ("js", "pyodide_js")
 # The modules in C that need an operating system. Pyodide has the others built in.
@@ -19,18 +22,20 @@ _NEED_A_SYSTEM = ("grp", "pwd", "readline", "resource", "syslog", "msvcrt", "win
 _CATCH_A_MISSING_MODULE = {"ImportError", "ModuleNotFoundError", "Exception"}
 
 
-def check_imports(notebook: Path, runtime: Runtime) -> None:
-    modules = _modules(runtime)
-    missing = sorted({name for name in _imported(notebook) if not _loads(name, modules)})
+def check_imports(notebook: Path, runtime: Runtime) -> dict[str, str]:
+    """Returns the modules that must come from Pyodide's distribution, each with its package."""
+    modules, offered = _modules(runtime), offered_modules(runtime.pyodide_dir / LOCK_FILE)
+    absent = {name for name in _imported(notebook) if not _loads(name, modules)}
+    missing = sorted(name for name in absent if name.partition(".")[0] not in offered)
     if not missing:
-        return
+        return {top: offered[top] for top in sorted(name.partition(".")[0] for name in absent)}
     packages = sorted({wheel.name.split("-")[0] for wheel in runtime.wheels})
     local = [name for name in missing if _is_beside(notebook, name)]
     raise InputError(
         f"{notebook} imports {', '.join(missing)}, which the page cannot load. "
         + (f"Copy the code of {', '.join(local)} into a cell. " if local else "")
         + "Remove an import, or put it in `try` with `except ImportError`. The page has flatout, "
-        f"most of the standard library, and {', '.join(packages)}"
+        f"most of the standard library, and {', '.join([*packages, *OFFERED])}"
     )
 
 

@@ -26,19 +26,34 @@ def lock_file(stock_lock: Path, wheels: dict[str, bytes], version: str | None = 
         packages[COMPANION.replace("_", "-")]["imports"] = []
         packages |= offered_entries(stock_lock, version, packages)
     lock = {"info": json.loads(stock_lock.read_bytes())["info"], "packages": packages}
-    return json.dumps(lock, sort_keys=True, separators=(",", ":")).encode()
+    return _packed(lock)
+
+
+def with_imports(lock: bytes, modules: dict[str, str]) -> bytes:
+    """The same lock, in which importing one of `modules` loads its package."""
+    data = json.loads(lock)
+    for module, name in modules.items():
+        data["packages"][name]["imports"].append(module)
+    return _packed(data)
 
 
 def with_other_wheels(lock: bytes, wheels: dict[str, bytes], folder: str) -> bytes:
-    """The same lock, in which `wheels` stand in for their packages. `folder` leads to them."""
+    """The editor's lock, in which `wheels` stand in for their packages. `folder` leads to them."""
     data = json.loads(lock)
+    # The top bar asks Flatout's code in the kernel, whatever the notebook imports.
+    data["packages"][MARIMO]["depends"].append("flatout")
     for file_name, content in wheels.items():
         entry = _entry(file_name, content)
         data["packages"][entry["name"]] |= {
             "file_name": folder + file_name,
             "sha256": entry["sha256"],
         }
-    return json.dumps(data, sort_keys=True, separators=(",", ":")).encode()
+    return _packed(data)
+
+
+def bare_files(lock: bytes) -> list[str]:
+    """Those of `files_at_start` that the library alone needs."""
+    return files_at_start(lock, without=(MARIMO, "anywidget"))
 
 
 def files_at_start(lock: bytes, without: tuple[str, ...] = ()) -> list[str]:
@@ -49,6 +64,10 @@ def files_at_start(lock: bytes, without: tuple[str, ...] = ()) -> list[str]:
         needed += [each for each in packages[name]["depends"] if each not in (*needed, *without)]
     names = [*PYODIDE_FILES, STDLIB, *(packages[name]["file_name"] for name in needed)]
     return [posixpath.normpath(f"pyodide/{name}") for name in dict.fromkeys(names)]
+
+
+def _packed(lock: object) -> bytes:
+    return json.dumps(lock, sort_keys=True, separators=(",", ":")).encode()
 
 
 def _entry(file_name: str, content: bytes) -> dict[str, Any]:

@@ -20,7 +20,8 @@ _KEPT_AS_SOURCE = "flatout_view/explain/how.py"
 _NOT_FOR_PYTHON = (
     "flatout/engines/built/flatout_kernel.native",
     "flatout/engines/built/flatout_engines.mjs",
-    "flatout_view/static/editor-page.js",
+    "flatout_view/static/editor-",
+    "flatout_view/static/published.js",
     "flatout_view/static/link-worker.js",
     "flatout_view/static/start.js",
     "flatout_view/static/charts.js",

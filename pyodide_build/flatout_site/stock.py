@@ -28,9 +28,9 @@ def build_stock(out_dir: str | Path, *, progress: Progress = silent) -> Path:
             wheels[file_name] = archives.wheel_bytes(members)
         elif name == "marimo":
             # An export would load marimo-base, which is this wheel without its front end.
-            members = archives.read_zip(wheel).items()
+            whole = archives.read_zip(wheel).items()
             wheels[wheel.name] = archives.wheel_bytes(
-                {path: data for path, data in members if not path.startswith(_NOT_IN_MARIMO_BASE)}
+                {path: data for path, data in whole if not path.startswith(_NOT_IN_MARIMO_BASE)}
             )
         else:
             wheels[wheel.name] = wheel.read_bytes()

@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import visit
+from tests.support.editor import PATIENCE_MS
 from tests.support.reader import WAIT_MS, Reader
 
 # Python in the page can be slow to answer while other tests share the cores.
@@ -42,3 +43,10 @@ def warm(_shared):
     _shared.start_again()
     yield _shared
     _was_clean(_shared)
+
+
+@pytest.fixture
+def patience():
+    expect.set_options(timeout=PATIENCE_MS)
+    yield
+    expect.set_options(timeout=WAIT_MS)

@@ -1,9 +1,7 @@
 """The pages that hold a notebook in marimo's editor."""
 
-import base64
 import inspect
 import runpy
-import zlib
 from textwrap import dedent
 
 import pytest
@@ -13,11 +11,20 @@ import flatout
 from flatout.engines import simpy_factory
 from flatout.spec.loading import example_text
 from flatout_site.sources import own_notebook
+from tests.support.editor import (
+    PATIENCE_MS,
+    add_cell,
+    cell,
+    downloaded,
+    link_to,
+    replays,
+    rewrite,
+    settles,
+    shows,
+)
 from tests.support.reader import Reader
 
 DAY = 86_400
-# Any step in the editor may wait for a Python, Altair or Jedi to load, on a busy machine.
-PATIENCE_MS = 420_000
 SMALL = 'import marimo\napp = marimo.App()\n@app.cell\ndef _():\n    "ran " + "here"\n'
 OWN_CHART = """\
 _rows = log.table("deploys", until=get_time())
@@ -27,53 +34,7 @@ mo.vstack([
 ])"""
 
 
-@pytest.fixture(autouse=True)
-def _patience():
-    expect.set_options(timeout=PATIENCE_MS)
-    yield
-    expect.set_options(timeout=None)
-
-
-def link_to(code):
-    return "#code=1." + base64.urlsafe_b64encode(zlib.compress(code.encode())).decode().rstrip("=")
-
-
-def cell(page, text):
-    return page.locator(".marimo-cell", has=page.locator(".cm-content", has_text=text)).first
-
-
-def write(page, editor, code, *, run=True):
-    editor.click()
-    page.keyboard.press("ControlOrMeta+a")
-    page.keyboard.insert_text(code)
-    if run:
-        page.keyboard.press("ControlOrMeta+Enter")
-
-
-def rewrite(page, text, code, **options):
-    write(page, cell(page, text).locator(".cm-content").first, code, **options)
-
-
-def shows(page, text):
-    """marimo keeps a hidden copy of some outputs."""
-    expect(page.get_by_text(text).locator("visible=true").first).to_be_visible()
-
-
-def replays(page, log):
-    expect(page.get_by_test_id("run-hash")).to_contain_text(log.hash[:8])
-    expect(page.get_by_test_id("notebook-ready")).to_be_attached()
-
-
-def settles(page):
-    """No cell is running or waiting to. Until then marimo completes nothing."""
-    busy = page.locator("[data-status=running], [data-status=queued]")
-    expect(busy).to_have_count(0)
-
-
-def downloaded(page):
-    with page.expect_download(timeout=PATIENCE_MS) as event:
-        page.get_by_role("button", name="Download .py").click()
-    return event.value.path().read_text()
+pytestmark = pytest.mark.usefixtures("patience")
 
 
 def test_the_app_shows_its_code_and_opens_as_a_notebook_that_can_be_edited(
@@ -103,10 +64,7 @@ def test_the_app_shows_its_code_and_opens_as_a_notebook_that_can_be_edited(
     expect(page.get_by_role("menu")).not_to_contain_text("Export")
     page.keyboard.press("Escape")
 
-    page.get_by_role("button", name="Python", exact=True).last.click()
-    added = page.locator(".marimo-cell").last
-    expect(added).not_to_contain_text("page.footer")
-    write(page, added.locator(".cm-content").first, OWN_CHART)
+    add_cell(page, OWN_CHART)
     text = example_text("factory").replace("servers: 1,", "servers: 2,")
     rewrite(page, "FACTORY = ", f'FACTORY = """\\\n{text}"""')
     log = flatout.run(flatout.load("factory", ["review.servers=2"]), seed=7)

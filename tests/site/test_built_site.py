@@ -138,10 +138,23 @@ def test_your_own_notebook_is_published_as_an_app_and_in_the_editor_with_its_fil
     assert (site / "public/team.csv").read_text() == "a,b"
 
 
+def test_a_published_app_asks_before_it_loads_an_offered_package_that_it_imports(tmp_path):
+    notebook = notebook_of(tmp_path, "from scipy import stats")
+    notebook.write_text(f'# /// script\n# dependencies = ["polars"]\n# ///\n{notebook.read_text()}')
+    site = build(tmp_path / "site", notebook=notebook)
+    assert '"offered":["scipy"]' in (site / "index.html").read_text()
+    assert all("polars%22" not in page.read_text() for page in site.glob("*.html"))
+    for lock, imports in (("pyodide/*.json", ["scipy"]), ("editor/*.json", [])):
+        packages = json.loads(next(site.glob(lock)).read_text())["packages"]
+        assert (packages["scipy"]["imports"], packages["pandas"]["imports"]) == (imports, [])
+
+
 def test_each_import_that_the_page_cannot_load_is_named(tmp_path):
     (tmp_path / "helpers.py").touch()
-    notebook = notebook_of(tmp_path, "import numpy, smtplib, helpers", "from scipy import stats")
-    with pytest.raises(InputError, match=r"imports helpers, scipy, smtplib, .* code of helpers"):
+    notebook = notebook_of(
+        tmp_path, "import numpy, smtplib, helpers", "from seaborn import objects"
+    )
+    with pytest.raises(InputError, match=r"imports helpers, seaborn, smtplib, .* code of helpers"):
         build(tmp_path / "site", notebook=notebook)
     assert not (tmp_path / "site").exists()
 

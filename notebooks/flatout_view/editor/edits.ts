@@ -10,10 +10,13 @@ interface Kept {
   original: string;
   /** The edits that the last reset took away. */
   beforeReset?: string;
+  cameWith?: string;
 }
 
 export class Edits {
   private kept: Kept | null;
+  /** The model that a link last put in the model's cell, and that the reader so did not write. */
+  cameWith: string;
 
   /** Each page, and each link's notebook, has a `key` of its own, so none overwrites another. */
   constructor(
@@ -26,6 +29,7 @@ export class Edits {
     } catch {
       this.kept = null; // a browser may refuse storage altogether
     }
+    this.cameWith = this.kept?.cameWith ?? "";
   }
 
   /** Whether this notebook has run here before. */
@@ -65,7 +69,7 @@ export class Edits {
   }
 
   private keep(kept: Omit<Kept, "version">): boolean {
-    this.kept = { ...kept, version: VERSION };
+    this.kept = { ...kept, cameWith: this.cameWith, version: VERSION };
     try {
       localStorage.setItem(this.key, JSON.stringify(this.kept));
       return true;

@@ -5,16 +5,17 @@ dragged slider. When the edits rest, the notebook's state is set, and its cells 
 """
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from textwrap import dedent
 
 from flatout import InputError, Log, Replications
+from flatout.engines.runtime import DEFAULT_SEED, check_seed
 from flatout.scenario import Address, Scenario, pairs_of
-from flatout.spec.loading import parse_model
 from flatout_view.bridge import Source
 from flatout_view.bridge.runner import PAINT, Delayed, Rest, Steps
 from flatout_view.bridge.widget import trait
+from flatout_view.editor.model_cell import after_cells, with_own_scenario
 from flatout_view.player.shown import Shown, linked_scenario, open_link, shown_of
 from flatout_view.player.simulating import Simulate, run_model
 from flatout_view.replay.panel import Notice
@@ -44,7 +45,8 @@ class Player(Replay):
         self.has_views = has_views
         self._address = pairs_of(address)
         self._simulate: Simulate = run_model
-        self._text: str | None = None
+        self._own: Scenario | None = None
+        """The scenario that the notebook's code holds."""
         self._told: Scenario | None = None
         """The scenario that the cells have."""
         self._run_time_us = 0
@@ -71,15 +73,26 @@ class Player(Replay):
         """Those done so far. An opened log has none."""
         return self._ensemble.found if self._ensemble else None
 
-    def start_from(self, text: str) -> Scenario:
-        """The link's scenario, on this model if it names none. A later, other text replaces it."""
+    def start_from(
+        self,
+        text: str,
+        *,
+        seed: int = DEFAULT_SEED,
+        run: int = 0,
+        settings: Mapping[str, object] | None = None,
+    ) -> Scenario:
+        """The link's scenario, on this model if it names none. Without a link, the notebook's own.
+
+        A later call brings in what has changed since the last.
+        """
         text = dedent(text)
-        parse_model(text)
-        earlier, self._text = self._text, text
+        own = Scenario(edited=text, seed=check_seed(seed), run=run).with_settings(settings or {})
+        own.model  # noqa: B018 (it raises what is wrong)
+        earlier, self._own = self._own, own
         if not self._has_run:
-            return linked_scenario(self._address, text)
-        if earlier != text:
-            self._change(self.scenario.with_text(text))
+            return linked_scenario(with_own_scenario(self._address, own), text)
+        if earlier and earlier != own:
+            self._change(after_cells(self.scenario, earlier, own))
         return self.scenario
 
     def connect(
@@ -98,7 +111,8 @@ class Player(Replay):
         """
         self._simulate, was = simulate, self.replications
         if not self._has_run:
-            self._open(self._address, self._text)
+            own = self._own or Scenario()
+            self._open(with_own_scenario(self._address, own), own.edited)
         # While an edit has yet to rest, the cell has an older scenario.
         if scenario is None or self._rest.is_pending or scenario == self._told:
             scenario = self.scenario

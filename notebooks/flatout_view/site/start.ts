@@ -9,7 +9,13 @@ import { Runs } from "../replay/runs.ts";
 import { codeButtons } from "./code.ts";
 import { BarePython, builtView } from "./first-view.ts";
 import { Loading } from "./loading.ts";
-import { checkPresent, checkWebAssembly, fetched, startMarimo } from "./notebook.ts";
+import {
+  checkPresent,
+  checkWebAssembly,
+  fetched,
+  keepOfflineCopy,
+  startMarimo,
+} from "./notebook.ts";
 import { type Built, builtFor } from "./opening.ts";
 
 /** Written into the page by flatout_site/first_screen.py. */
@@ -65,13 +71,7 @@ async function loadCharts(): Promise<[MountCharts, Record<string, object>]> {
 function takeOver({ model }: RenderProps): () => void {
   loading.finish();
   document.documentElement.classList.add("live");
-  // Only then, so that keeping a copy never slows a first visit.
-  binding.whenLive
-    .then(painted)
-    .then(() => navigator.serviceWorker?.register("offline.js"))
-    .catch(() => {
-      // A private window may refuse. The page then needs the network each time.
-    });
+  binding.whenLive.then(painted).then(keepOfflineCopy);
   return binding.connect(model, null);
 }
 

@@ -1,9 +1,8 @@
 // Runs a link in Pyodide without marimo, by the function that makes the examples' files at build time.
 
-export interface Request {
-  /** Pyodide's. */
-  folder: string;
-  wheels: string[];
+import { barePython, type Wheels } from "./bare.ts";
+
+export interface Request extends Wheels {
   query: string;
   allRuns: boolean;
 }
@@ -15,18 +14,14 @@ type Pack = (query: string, allRuns: boolean) => { toJs(): Uint8Array<ArrayBuffe
 
 let started: Promise<Pack> | undefined;
 
-async function start({ folder, wheels }: Request): Promise<Pack> {
-  const { loadPyodide } = await import(`${folder}pyodide.mjs`);
-  const pyodide = await loadPyodide({ indexURL: folder, packages: wheels });
-  return pyodide.runPython(`
+const PACK = `
 from flatout_view.player.shown import first_view, pack_view
 lambda query, all_runs: pack_view(first_view(query, all_runs=all_runs))
-`);
-}
+`;
 
 addEventListener("message", async ({ data }: MessageEvent<Request>) => {
   try {
-    started ??= start(data);
+    started ??= barePython<Pack>(data, PACK);
     const { buffer } = (await started)(data.query, data.allRuns).toJs();
     postMessage(buffer, { transfer: [buffer] });
   } catch (error) {

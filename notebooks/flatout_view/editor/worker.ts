@@ -1,0 +1,32 @@
+// Runs opening.py in Pyodide without marimo.
+
+import { barePython, type Wheels } from "../site/bare.ts";
+
+export interface Request extends Wheels {
+  /** The arguments of `opening`. */
+  given: string[];
+}
+
+/** opening.py says what each is. */
+export interface Opening {
+  own: string;
+  linked: string;
+  model: string;
+  is_a_choice: boolean;
+  example: string;
+}
+
+const OPENING = `
+import json
+from flatout_view.editor.opening import opening
+lambda *given: json.dumps(opening(*given))
+`;
+
+addEventListener("message", async ({ data }: MessageEvent<Request>) => {
+  try {
+    const opening = await barePython<(...given: string[]) => string>(data, OPENING);
+    postMessage(JSON.parse(opening(...data.given)));
+  } catch (error) {
+    postMessage({ problem: `${error}` });
+  }
+});
