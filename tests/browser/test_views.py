@@ -48,7 +48,7 @@ def test_the_controls_and_the_text_stay_beside_an_answer_and_the_replay(warm):
     page = warm.page
     open_tab(warm, "Advise")
     sees_answer(warm, flatout.advise())
-    assert height_of(warm) <= 1.1 * TWO_SCREENS
+    assert height_of(warm) <= TWO_SCREENS
     for part in (page.get_by_test_id("answer"), warm.slider, page.get_by_text("Download the log")):
         part.scroll_into_view_if_needed()
         expect(page.get_by_role("slider", name="review Reviewers")).to_be_in_viewport()

@@ -173,7 +173,7 @@ def replay_chart(title: alt.Title, run: list[alt.Chart], now: list[alt.Chart]) -
             layer=[alt.LayerChart(layer=part, name=name) for name, part in layers.items() if part],
             title=title,
             width=300,
-            height=120,
+            height=116,
             # Fixed margins line the charts up with each other, whatever their labels.
             autosize="none",
             padding={"left": 56, "top": 16, "right": 6, "bottom": 26},
