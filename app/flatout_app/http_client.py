@@ -11,7 +11,7 @@ from flatout.history.fetching.client import TIMEOUT_SECONDS, Request, Response
 
 class Sender:
     def __init__(self, api: Api) -> None:
-        self._client = httpx2.AsyncClient(
+        self.client = httpx2.AsyncClient(
             headers={"User-Agent": f"flatout/{flatout.__version__}"},
             timeout=TIMEOUT_SECONDS,
             follow_redirects=False,
@@ -19,13 +19,13 @@ class Sender:
         )
 
     async def during(self, work: Awaitable[None]) -> None:
-        async with self._client:
+        async with self.client:
             await work
 
     async def send(self, request: Request) -> Response:
         method = "POST" if request.body else "GET"
         try:
-            response = await self._client.request(
+            response = await self.client.request(
                 method, request.url, headers=request.headers, content=request.body
             )
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:

@@ -30,7 +30,8 @@ VERSION = "1"
 
 # The page's forecast reads these itself.
 _FORECAST_KEYS = ("forecast", "source", "by", "tickets", "share", "split", "since", "until")
-_PAGE_KEYS = ("view", *LINK_KEYS, *_FORECAST_KEYS)
+_SOURCE_KEYS = ("repo", "opened", "enterprise", "choices")
+_PAGE_KEYS = ("view", *_SOURCE_KEYS, *LINK_KEYS, *_FORECAST_KEYS)
 _OWN_KEYS = ("v", "seed", "run", "example", "model", "t", "hash", *_PAGE_KEYS)
 _UNDOTTED_SETTINGS = (
     *("horizon", "wip_limit", "name", "question", "arrivals", "kinds", "initial"),

@@ -19,7 +19,9 @@ const TAB_KEYS = [
   "warmup",
 ];
 const FORECAST_KEYS = ["forecast", "source", "by", "tickets", "share", "split", "since", "until"];
-export const QUESTION_KEYS = ["view", ...TAB_KEYS, ...FORECAST_KEYS];
+// The repository whose history is asked about. No key can name a host.
+const SOURCE_KEYS = ["repo", "opened", "enterprise", "choices"];
+export const QUESTION_KEYS = ["view", ...SOURCE_KEYS, ...TAB_KEYS, ...FORECAST_KEYS];
 // Hosts refuse long addresses, but are never sent the fragment. scenario.py has the same bound.
 const LONGEST_QUERY = 4000;
 const HASH_DIGITS = 16;
@@ -88,6 +90,22 @@ export const withForecast = (address: string, query: string) =>
   withKeys(address, FORECAST_KEYS, query);
 
 export const withView = (address: string, query: string) => withKeys(address, ["view"], query);
+
+export const withSource = (address: string, query: string) => withKeys(address, SOURCE_KEYS, query);
+
+export const linkedSource = (address: string) =>
+  new URLSearchParams(among(new URL(address).searchParams, SOURCE_KEYS));
+
+/** To a fetched history and what is asked of it, without the scenario. */
+export function teamLink(address: string): string {
+  const url = new URL(address);
+  url.search = text(
+    [["view", "team"]],
+    among(url.searchParams, [...SOURCE_KEYS, ...FORECAST_KEYS]),
+  );
+  url.hash = "";
+  return url.href;
+}
 
 export const linkedForecast = (address: string) =>
   new URLSearchParams(among(new URL(address).searchParams, FORECAST_KEYS));

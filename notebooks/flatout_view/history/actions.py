@@ -15,6 +15,7 @@ from flatout.tables import csv_bytes
 from flatout_view.bridge import Reply, on_demand
 from flatout_view.bridge.part import Load, OpenLog, Part
 from flatout_view.history import sample
+from flatout_view.history.fetching import Repositories
 from flatout_view.history.fitting import consent_html, use_html
 from flatout_view.history.import_summary import reading_html, replay_html, skipped_rows
 from flatout_view.history.intake import Intake, Opened
@@ -41,6 +42,7 @@ class Actions:
     ) -> None:
         self._view, self._load, self._open_log, self._close_log = view, load, open_log, close_log
         self._intake = Intake()
+        self.repositories = Repositories(self._tell_of_fetch)
         self._modelling: Modelling | None = None
         self._replayed: Log | None = None
         self._replaced: _Replaced | None = None
@@ -48,6 +50,12 @@ class Actions:
         view.styles = answers_css() + own
         self._draw(welcome=welcome_html())
         view.on_show(self._draw_replay)
+
+    def do_fetch(self, names: str, token: str, since: str, api: str, choices: str) -> None:
+        self.repositories.start(names, token, since, api, choices)
+
+    def do_stop_fetch(self) -> None:
+        self.repositories.stop()
 
     def do_act(
         self, name: str, forms: dict[str, Fields], changed: str = "", zone: str = "UTC"
@@ -58,6 +66,11 @@ class Actions:
             case ["read" | "add"]:
                 take = intake.adding if name == "add" else intake.dropping
                 return self._read(partial(take, self._view.take_files(), zone, self._opened))
+            case ["fetched"] if file := self.repositories.file:
+                linked = self.repositories.as_linked()
+                self._show(linked or intake.dropping([file], zone, self._opened))
+                if (held := intake.held) and held.found and held.files == [file]:
+                    self._replay(held.found.log, held.title)
             case ["sample"]:
                 return self._read(Reading(sample.sample_files(), sample_title=sample.TITLE).read)
             case ["choose"] if latest:
@@ -74,6 +87,7 @@ class Actions:
             case ["revert"] if intake.held:
                 self._show(intake.held)
             case ["forget"]:
+                self.repositories.forget()
                 self._leave()
                 self._intake, self._modelling = Intake(), None
                 self._replayed = self._replaced = None
@@ -82,6 +96,9 @@ class Actions:
 
     def _draw(self, **parts: str) -> None:
         self._view.parts = self._view.parts | parts
+
+    def _tell_of_fetch(self, **changed: object) -> None:
+        self._view.set_trait("fetch", self._view.get_state("fetch")["fetch"] | changed)
 
     def _clear(self, **parts: str) -> None:
         self._view.stop()
@@ -107,6 +124,7 @@ class Actions:
         """The later steps start again only if the history is another."""
         intake, before, had = self._intake, self._intake.held, self._found
         intake.accept(reading, is_zone_chosen=is_zone_chosen)
+        self.repositories.follow(intake.held)
         if reading.found and before and before.files != reading.files:
             self._replaced = _Replaced(before, self._modelling, self._view.parts)
         steps = {

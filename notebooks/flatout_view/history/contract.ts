@@ -17,7 +17,20 @@ export const PARTS = [
 ] as const;
 export type Part = (typeof PARTS)[number];
 
+export interface Fetch {
+  is_busy: boolean;
+  text: string;
+  /** The share that is done, if that is known. */
+  share: number | null;
+  problem: string;
+  /** How many fetches have brought something. */
+  ended: number;
+  /** The keys of a link to the fetched history, while that is the one in hand. */
+  link: string;
+}
+
 export interface Traits {
+  fetch: Fetch;
   most_bytes: number;
   /** Markup, in which Python has escaped every text. */
   parts: Partial<Record<Part, string>>;

@@ -5,6 +5,7 @@ import { button, html, section, setText } from "../bridge/dom.ts";
 import { goTo, namePart } from "../bridge/navigation.ts";
 import { Body } from "./body.ts";
 import type { Action, Part, Traits } from "./contract.ts";
+import { FetchForm } from "./fetch-form.ts";
 import styles from "./section.css";
 
 const INVITATION = "Replay your team's export from GitHub, Jira or a board, and fit a model to it.";
@@ -55,6 +56,8 @@ class YourHistory {
         if (name === "drop") this.upload([...event.dataTransfer.files]);
       });
     }
+    const readFetched = () => this.attempt("welcome", () => this.act({ name: "fetched" }));
+    this.body.element.prepend(new FetchForm(bridge, readFetched).element);
     bridge.watch({ parts: (parts) => this.body.show(parts), status: () => this.drawStatus() });
     namePart("history", this.element, bridge.signal, () => this.setOpen(true));
   }

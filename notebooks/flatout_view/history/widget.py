@@ -14,6 +14,9 @@ class YourHistory(Part):
 
     most_bytes = trait(limits.IMPORT_BYTES_IN_PAGE)
     parts = trait({})
+    fetch = trait(
+        {"is_busy": False, "text": "", "share": None, "problem": "", "ended": 0, "link": ""}
+    )
 
     def __init__(self, load: Load, open_log: OpenLog, close_log: Callable[[], None]) -> None:
         super().__init__()

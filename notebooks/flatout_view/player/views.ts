@@ -1,7 +1,7 @@
 // The app's three views: which is shown, the links between them, and the slots that widgets fill.
 // layout.css says what each view holds. In the editor there are none, and the links only scroll.
 
-import { setAddress, withView } from "../bridge/address.ts";
+import { linkedSource, setAddress, withView } from "../bridge/address.ts";
 import { button, html } from "../bridge/dom.ts";
 import { beforeGoing, goTo, offerFrame } from "../bridge/navigation.ts";
 
@@ -16,10 +16,14 @@ const NAMES = Object.keys(VIEWS) as View[];
 const OF_A_LOG = ["replay", "forecast"];
 
 const addressOf = (view: View) =>
-  withView(location.href, view === "simulate" ? "" : `view=${view}`);
+  withView(
+    location.href,
+    view === "simulate" && !linkedSource(location.href).size ? "" : `view=${view}`,
+  );
 
 function linkedView(): View {
-  const linked = new URLSearchParams(location.search).get("view");
+  const keys = new URLSearchParams(location.search);
+  const linked = keys.get("view") ?? (keys.has("repo") ? "team" : null);
   return NAMES.find((name) => name === linked) ?? "simulate";
 }
 
