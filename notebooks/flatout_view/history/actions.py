@@ -67,10 +67,8 @@ class Actions:
                 take = intake.adding if name == "add" else intake.dropping
                 return self._read(partial(take, self._view.take_files(), zone, self._opened))
             case ["fetched"] if file := self.repositories.file:
-                linked = self.repositories.as_linked()
-                self._show(linked or intake.dropping([file], zone, self._opened))
-                if (held := intake.held) and held.found and held.files == [file]:
-                    self._replay(held.found.log, held.title)
+                as_usual = partial(intake.dropping, [file], zone, self._opened)
+                return self._read(lambda: self.repositories.as_linked() or as_usual())
             case ["sample"]:
                 return self._read(Reading(sample.sample_files(), sample_title=sample.TITLE).read)
             case ["choose"] if latest:
@@ -139,7 +137,8 @@ class Actions:
             return
         self._clear(**steps)
         # A history on screen gives way to the next, and never to a model's figures.
-        if self._is_replayed or (reading.like and not before):
+        is_fetched = reading.files == [self.repositories.file]
+        if self._is_replayed or is_fetched or (reading.like and not before):
             self._replay(found.log, reading.title)
         self._draw_replay()
         earlier, self._modelling = self._modelling, Modelling(found.log, self._draw)

@@ -11,8 +11,8 @@ const TOKEN_GOES =
 
 const box = (attributes: Record<string, string>) =>
   html("input", { type: "text", spellcheck: "false", autocapitalize: "none", ...attributes });
-const field = (label: string, control: HTMLElement, kind = "") =>
-  html("label", { class: `h-field ${kind}` }, html("span", {}, label), control);
+const field = (label: string, control: HTMLElement) =>
+  html("label", {}, html("span", {}, label), control);
 
 export class FetchForm {
   // No box has a name, so the browser could put none into an address.
@@ -27,7 +27,7 @@ export class FetchForm {
     html("summary", {}, "Token, start date or GitHub Enterprise"),
     html(
       "div",
-      { class: "h-row" },
+      { class: "boxes" },
       field("Token", this.token),
       field("Opened since", this.since),
       field("GitHub Enterprise API", this.api),
@@ -45,8 +45,8 @@ export class FetchForm {
     { class: "fetch", autocomplete: "off", "data-testid": "history-fetch" },
     html(
       "div",
-      { class: "h-row" },
-      field("GitHub repository", this.names, "h-wide"),
+      { class: "boxes" },
+      field("GitHub repository", this.names),
       ...[this.start, this.stop, this.share, this.bar, this.said],
     ),
     this.problem,

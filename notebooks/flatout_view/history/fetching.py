@@ -69,8 +69,10 @@ class Repositories:
 
     def as_linked(self) -> Reading | None:
         """With the choices of the link that the reader came by, the first time."""
-        choices, self._linked = self._linked, None
-        return Reading.with_choices([self.file], choices).read() if choices and self.file else None
+        if not (self._linked and self.file):
+            return None
+        reading, self._linked = Reading.with_choices([self.file], self._linked).read(), None
+        return reading
 
     def follow(self, held: Reading | None) -> None:
         """A link names the repository only while it is the history in hand."""

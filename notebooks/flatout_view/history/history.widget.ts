@@ -8,7 +8,7 @@ import type { Action, Part, Traits } from "./contract.ts";
 import { FetchForm } from "./fetch-form.ts";
 import styles from "./section.css";
 
-const INVITATION = "Replay your team's export from GitHub, Jira or a board, and fit a model to it.";
+const INVITATION = "Name a GitHub repository, or bring an export from Jira, Linear or a board.";
 const TOO_LARGE = "Export a shorter period, or use flatout import on the command line.";
 
 class YourHistory {

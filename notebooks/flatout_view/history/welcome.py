@@ -49,7 +49,7 @@ def welcome_html(held: Reading | None = None, replaced: str = "") -> str:
     formats = paragraph("These are recognised by their content:", "text") + bullets(_FORMATS)
     formats += paragraph("A log that Flatout saved opens under “The log”, in Simulate.")
     return (
-        f'{heading(1, "Or bring an export")}<div class="h-drop">{said}{paragraph(size)}{buttons}</div>'
+        f'{heading(1, "Bring an export")}<div class="h-drop">{said}{paragraph(size)}{buttons}</div>'
         f"<details{'' if held else ' open'}><summary>How to get one</summary>"
         f'<div class="h-columns"><div>{github}</div><div>{formats}</div></div></details>'
     )
