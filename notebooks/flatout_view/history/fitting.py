@@ -43,7 +43,7 @@ def people_html(
     def count_box(name: str, count: int | None) -> str:
         hint = f"{unused[name]} seen, not used" if name in unused else "none: a delay"
         people = box(name, STATION + name, str(count or ""), f'{_COUNT} placeholder="{hint}"')
-        hint = 'type="text" placeholder="unknown, or such as 30m"'
+        hint = 'type="text" placeholder="such as 30m"'
         work = box(f"Work a ticket at {name}", EFFORT + name, efforts.get(name, ""), hint)
         return f'<div class="h-pair">{people}{work}</div>'
 
