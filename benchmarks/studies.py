@@ -12,6 +12,7 @@ from flatout.experiments.advise.sensitivity import SWING, Sensitivity
 from flatout.experiments.advise.sensitivity_search import Effort, varying_inputs
 from flatout.experiments.runs.trials import Simulator
 from flatout.log.claims import Says
+from flatout_view.report.report import report_html
 
 _TARGET = "85% within {hours}h"
 _EXHAUSTIVE = Effort(first_runs=100, confirming_runs=100, inputs=10_000, moves=10_000)
@@ -43,6 +44,10 @@ def measure() -> Iterator[Result]:
         small, large = (_cpu_seconds(partial(study, line(count))) for count in (4, 16))
         detail = f"{large:.1f} s against {small:.1f} s"
         yield Result(f"{name}: 16 stations against 4", large / small, detail, at_most=12)
+    for name, slowest in (("an overloaded line", "28m"), ("one that keeps up", "22m")):
+        small, large = (_cpu_seconds(partial(_report, line(count, slowest))) for count in (4, 40))
+        detail = f"{large:.1f} s against {small:.1f} s"
+        yield Result(f"report of {name}: 40 stations against 4", large / small, detail, at_most=12)
     yield Result(
         "advise --target: seconds for 64 stations", _cpu_seconds(lambda: _staffing(line(64)))
     )
@@ -54,6 +59,10 @@ def measure() -> Iterator[Result]:
 
 def _of_a_plain_bottleneck(model: flatout.Model) -> Sensitivity:
     return flatout.sensitivity(line(len(model.stations), "50m"))
+
+
+def _report(model: flatout.Model) -> str:
+    return report_html([flatout.advise(model), flatout.sensitivity(model)], "")
 
 
 def _staffing(model: flatout.Model) -> object:

@@ -180,7 +180,7 @@ def test_options_have_names_may_be_models_and_are_merged_when_alike(tmp_path):
 
 def test_a_cost_has_its_period_and_a_rate_its_working_day():
     verdict = flatout.compare("office-hours", ["review.servers=5"], runs=10).verdict
-    assert re.search(r"cost rises by [0-9,]+ over 28d", verdict)
+    assert re.search(r"cost at review rises by [0-9,]+ over 28d", verdict)
     assert "a working day" in verdict
 
 

@@ -148,4 +148,6 @@ def report(
     typer.echo(f"Wrote {output}.", err=True)
 
 
-_taking(dict.fromkeys(field for name in _REPORTED for field in STUDIES[name].fields), report)
+# Of fields that share a name, the first study's speaks for all.
+_FIELDS = {f.name: f for name in reversed(_REPORTED) for f in reversed(STUDIES[name].fields)}
+_taking(sorted(_FIELDS.values(), key=lambda field: field.name), report)

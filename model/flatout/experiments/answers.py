@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from flatout.experiments.registry import Request
-from flatout.experiments.runs.trials import Setup
+from flatout.experiments.runs.trials import Setup, Trial
 from flatout.log.claims import Claim, Verdict, guess_claims
 from flatout.log.metric_table import UNDEFINED, Metric
 from flatout.spec.model import Model
@@ -64,6 +64,12 @@ class Answer(Verdict):
 
     def _common_data(self) -> dict[str, Any]:
         return self.setup.to_data() | self._verdict_data()
+
+
+def slow_to_settle(trial: Trial, opening: str) -> list[Claim]:
+    """Settled figures can lie months ahead."""
+    text = f"{opening}, the line takes {trial.slow_to_settle} to settle at these figures."
+    return [Claim(text)] * bool(trial.slow_to_settle)
 
 
 def interval(

@@ -3,12 +3,14 @@
 from typing import NamedTuple
 
 from flatout.experiments.levers.crews import Crew, crews_of
+from flatout.experiments.levers.inputs import makers_name
 from flatout.experiments.runs.trials import Trial
 from flatout.experiments.theory.theory import WIP_LIMIT
 from flatout.log.metric_table import THROUGHPUT
 from flatout.spec.durations import DAY
+from flatout.spec.features import Reader, unknown_to
 from flatout.spec.model import Model
-from flatout.spec.network import limit_name
+from flatout.spec.network import is_endless, limit_name
 from flatout.spec.traffic import Limit, final_era, outgrown_limit, traffic
 
 _FULL = 0.85
@@ -24,13 +26,23 @@ class Bottleneck(NamedTuple):
 
 def bottleneck_of(trial: Trial) -> Bottleneck | None:
     """None for a line that ships all the work that arrives."""
+    if trial.header.model is None:
+        longest = longest_queue(trial)
+        return Bottleneck(longest, longest) if trial.overloaded else None
     model = final_era(trial.model)
     if outgrown := outgrown_limit(trial.model):
         return _named(model, outgrown)
-    if not (trial.overloaded or model.arrivals.backlog):
+    crew = busiest_crew(trial)
+    is_full = crew is not None and busy_share(trial, crew) >= _FULL
+    makers = [kind for kind in model.kinds if kind.at_once is not None]
+    if makers and not (is_full or trial.overloaded or model.wip_limit):
+        name = f"the number of {makers_name(model, makers[0])}"
+        return Bottleneck(f"kinds.{makers[0].name}.at_once", name)
+    if not (trial.overloaded or is_endless(model)):
         return _where_tickets_give_up(trial, model)
     tightest = traffic(model).tightest
-    is_full = max((busy_share(trial, crew) for crew in crews_of(model)), default=0) >= _FULL
+    if crew and unknown_to(model, Reader.THEORY):  # then the equations give only a floor
+        tightest = next(each for each in traffic(model).limits if crew.stations[0] in each.stations)
     # A train's seats can be full while its server is idle.
     has_few_seats = any(model.stations[at].departs for at in tightest.stations)
     if model.wip_limit is None or is_full or (has_few_seats and _is_at_capacity(trial, model)):
@@ -43,6 +55,15 @@ def why_no_more(trial: Trial) -> str:
     if found := bottleneck_of(trial):
         return f"the bottleneck is {found.name}"
     return "the line already ships all the work that arrives"
+
+
+def longest_queue(trial: Trial) -> str:
+    return max(trial.header.stations, key=lambda name: trial.mean(f"{name}.queue_mean") or 0)
+
+
+def busiest_crew(trial: Trial) -> Crew | None:
+    crews = crews_of(final_era(trial.model)) if trial.header.model else []
+    return max(crews, key=lambda crew: busy_share(trial, crew), default=None)
 
 
 def busy_share(trial: Trial, crew: Crew) -> float:

@@ -6,7 +6,7 @@ only when the study is asked, so this one must stay light.
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from importlib import import_module
 from itertools import chain
@@ -167,7 +167,7 @@ _OVER = Field(
     Type.TEXTS,
     "Settings",
     "One or two of PATH=LOW..HIGH[:POINTS], PATH=A,B,C, or a path alone. "
-    "By default, the first rework chance from 0 to 0.9.",
+    "By default, the number of agents that make work, or else the first rework chance.",
     "RANGE",
     most=2,
     control="axes",
@@ -187,8 +187,14 @@ _TARGET = Field(
     "target",
     Type.TEXT,
     "Target (optional)",
-    'Such as "85% within 1d" or "55 deploys a day".',
+    'Such as "85% within 1d", "85% of feature within 3d" or "55 deploys a day".',
     placeholder="None",
+)
+_RAISING = replace(
+    _OPTIONS,
+    label="Changes of your own to try",
+    help="With a target, a change to try beside the usual ones, as compare takes it.",
+    is_required=False,
 )
 _TOLERANCE = Field(
     "tolerance",
@@ -219,6 +225,17 @@ STUDIES = {
             ({"runs": 1000},),
         ),
         Study(
+            "absorb",
+            "How many agents?",
+            "experiments.sweep.absorb:absorbing",
+            "Find the most agents that the team can take, and the change that raises that most.",
+            (replace(_TARGET, placeholder="85% of feature within 3d"), _RAISING),
+            (
+                {"model": "agent-team", "target": "85% of feature within 3d"},
+                {"model": "agent-team"},
+            ),
+        ),
+        Study(
             "advise",
             "Advise",
             "experiments.advise.advice:advising",
@@ -240,10 +257,11 @@ STUDIES = {
             "Sweep",
             "experiments.sweep.sweeper:sweeping",
             "Run the model over the range of one or two settings, beside theory.",
-            (_OVER, _METRIC, _HOLD),
+            (_OVER, _METRIC, _TARGET, replace(_RAISING, applies=lambda _: False), _HOLD),
             (
                 {"over": ["code.time.mean=15m..1h:10"]},
                 {"over": ["code.servers=1..8", "review.servers=1..4"]},
+                {"over": ["ci.rework.chance=0..0.9"], "target": "40 deploys a day"},
             ),
         ),
         Study(

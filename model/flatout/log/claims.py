@@ -25,6 +25,7 @@ class Says(StrEnum):
     UNPROVEN = "unproven"
     USELESS = "not worth it"
     MEETS = "meets"
+    MISSES = "misses"
     OUT_OF_REACH = "out of reach"
     SAFE = "safe"
     FLIPS = "flips"

@@ -10,6 +10,8 @@ from enum import Enum, IntEnum
 from functools import lru_cache
 
 from flatout.spec.durations import DAY, HOUR, MINUTE, SECOND, Duration
+from flatout.spec.model import Model
+from flatout.spec.network import kinds_of
 
 THROUGHPUT, WORK, LEAD_TIME = "deploys_per_day", "work_per_day", "lead_time_p85_hours"
 COST, FAILURE_RATE, ON_TIME = "cost", "change_failure_rate", "on_time_share"
@@ -200,6 +202,15 @@ def describe(name: str) -> Metric:
     group, _, member = owner.partition(".")
     where = f"of {member}" if member and group in ("kinds", "pools") else f"at {owner}"
     return replace(row, name=name, label=f"{row.label} {where}")
+
+
+def output_of(models: Iterable[Model | None]) -> str:
+    """What counts as shipping more: deploys, unless sizes differ or there are defects."""
+    kinds = [kind for model in models if model for kind in kinds_of(model)]
+    if any(kind.defects for kind in kinds):
+        return SOUND_WORK
+    sizes = {kind.size for kind in kinds}
+    return WORK if len(sizes) > 1 or any(kind.has_own_sizes for kind in kinds) else THROUGHPUT
 
 
 def key_figures(values: Mapping[str, float | None]) -> dict[Metric, list[float | None]]:

@@ -10,7 +10,7 @@ from flatout.experiments.answers import Answer
 from flatout.experiments.theory.beside_runs import TheoryBesideRuns
 from flatout.experiments.theory.theory import Theory
 from flatout.log.claims import Claim, worded
-from flatout_view.report.markup import paragraph, table
+from flatout_view.report.markup import folded, paragraph, table
 
 Result = Answer | Theory
 
@@ -41,6 +41,7 @@ def answer_html(
         for each in answer.tables()
         if not each.is_drawn
     )
+    tables = folded("In figures", tables) if interactive and tables else tables
     verdict = paragraph(worded([Claim(answer.verdict), *warnings]), "verdict")
     return f'<div class="a-answer">{verdict}{charts}{tables}</div>'
 

@@ -8,7 +8,17 @@ from flatout.experiments.sweep.points import Point
 from flatout.experiments.sweep.sweep import Sweep
 from flatout.log.metric_table import describe
 from flatout_view.report.markup import card, shortened
-from flatout_view.report.plot import MOST_TAB_STOPS, Spot, area, dot, label, line, plot, stretched
+from flatout_view.report.plot import (
+    MOST_TAB_STOPS,
+    Spot,
+    area,
+    dot,
+    label,
+    level,
+    line,
+    plot,
+    stretched,
+)
 from flatout_view.report.points import (
     bottleneck_of,
     described,
@@ -29,17 +39,25 @@ def curve_html(sweep: Sweep, interactive: bool) -> str:
     places, across = _across(axis)
     points, xs = list(sweep.points.values()), [places[index] for (index,) in sweep.points]
     found = [point.trial.estimate(metric) for point in points]
-    means, expected = [each.mean for each in found], [p.theory.metrics.get(metric) for p in points]
+    means, expected = [each.mean for each in found], [p.expected(metric) for p in points]
     lows, highs = ([each.ci95 and each.ci95[end] for each in found] for end in (0, 1))
     kinds = {k: name for k, name in sweep._by_kind.items() if name.endswith(f".{metric}")}
     drawn = list(kinds.items())[:_MOST_KINDS]
     by_kind = {kind: [point.trial.mean(name) for point in points] for kind, name in drawn}
-    y = _up(metric, [*means, *chain(*by_kind.values())], highs, expected)
+    target = sweep.target if sweep.target and sweep.target.metric == metric else None
+    y = _up(
+        metric,
+        [*means, *chain(*by_kind.values()), target.at_least if target else None],
+        highs,
+        expected,
+    )
 
     def spots(values: list[float | None]) -> list[Spot | None]:
         return [None if v is None else (x, y.at(v)) for x, v in zip(xs, values, strict=True)]
 
-    marks = _regions(points, xs)
+    last = sweep.ceiling and sweep.ceiling.last
+    marks = _ceiling(xs[points.index(last)], last.value) if last else _regions(points, xs)
+    marks += level(y.at(target.at_least), "a-target") if target else ""
     if axis.numbers:
         paths = area(spots(lows), spots(highs)) + line(spots(means), "a-curve")
         marks += stretched(paths + line(spots(expected), "a-theory"))
@@ -55,17 +73,22 @@ def curve_html(sweep: Sweep, interactive: bool) -> str:
 
     legend = {"a-dot a-accent": "simulated mean", "a-key-band": OF_THE_MEAN}
     legend |= {f"a-key-kind a-kind-{at}": kind for at, kind in enumerate(by_kind)}
+    if target:
+        legend["a-key-target"] = f"target: {target}"
     if any(value is not None for value in expected):
         legend["a-key-theory"] = "theory, with the notes below" if sweep.theory_notes else "theory"
     if any(point.trial.overloaded for point in points):
         legend["a-overloaded"] = "overloaded: the backlog grows"
     title = _title(sweep, means)
     subtitle = progress(sweep, len(axis.texts))
-    subtitle += " Along the top is the bottleneck." * any(point.limit for point in points)
+    subtitle += " Along the top is the bottleneck." * (
+        not last and any(point.limit for point in points)
+    )
     subtitle += " Click a point to load it." * interactive
     up = (f"{describe(metric).heading}, {y.unit}", y.ticks())
     chart = plot(marks, f"{title}. {sweep.verdict}", across, up, "a-tall a-headed")
-    picker = point_picker(sweep) if interactive and len(stops) < len(axis.texts) else ""
+    needs_picker = interactive and len(stops) < len(axis.texts) and not target
+    picker = point_picker(sweep) if needs_picker else ""
     return card(title, subtitle, chart, legend) + picker
 
 
@@ -97,6 +120,11 @@ def _unjoined(lows: list[Spot | None], highs: list[Spot | None], theory: list[Sp
 
     bands = area(sides(lows, half / 2), sides(highs, half / 2))
     return stretched(bands + line(sides(theory, half), "a-theory"))
+
+
+def _ceiling(x: float, value: str) -> str:
+    upright = f'<line class="a-move" x1="{x:.2f}%" x2="{x:.2f}%" y2="100%"/>'
+    return upright + label((x, 100), f"up to {value}", -8)
 
 
 def _regions(points: list[Point], xs: list[float]) -> str:

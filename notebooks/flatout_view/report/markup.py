@@ -13,6 +13,10 @@ def paragraph(text: str, kind: str = "note") -> str:
     return f'<p class="a-{kind}">{escape(text)}</p>'
 
 
+def folded(text: str, body: str) -> str:
+    return f"<details><summary>{escape(text)}</summary>{body}</details>"
+
+
 def tag(text: str, tone: str) -> str:
     return f'<span class="a-tag a-{tone}">{escape(text)}</span>'
 

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import lru_cache
-from html import escape
 from itertools import product
 
 from flatout.experiments.sweep.axes import Axis
@@ -10,7 +9,7 @@ from flatout.experiments.sweep.points import Point
 from flatout.experiments.sweep.sweep import Sweep
 from flatout.log.metric_table import LEAD_TIME, describe
 from flatout.spec.durations import HOUR
-from flatout_view.report.markup import capital, load_button, with_interval
+from flatout_view.report.markup import capital, folded, load_button, with_interval
 from flatout_view.report.scales import Scale, Ticks
 
 
@@ -19,7 +18,7 @@ def bottleneck_of(point: Point) -> str:
 
 
 def described(point: Point, metric: str) -> str:
-    expected = point.theory.metrics.get(metric)
+    expected = point.expected(metric)
     return (
         f"{capital(point.place)}: {with_interval(metric, point.trial.estimate(metric))}"
         + ("" if expected is None else f"; theory {describe(metric).text(expected)}")
@@ -69,11 +68,5 @@ def _picker(axes: tuple[Axis, ...]) -> str:
     lists = {name: f'<div class="a-actions">{"".join(each)}</div>' for name, each in groups.items()}
     if len(axes) == 2:
         first, second = (axis.label for axis in axes)
-        lists = {
-            name: _folded(f"{first} {name}, by {second}", each) for name, each in lists.items()
-        }
-    return _folded("Load a point from a list", "".join(lists.values()))
-
-
-def _folded(text: str, body: str) -> str:
-    return f"<details><summary>{escape(text)}</summary>{body}</details>"
+        lists = {name: folded(f"{first} {name}, by {second}", each) for name, each in lists.items()}
+    return folded("Load a point from a list", "".join(lists.values()))

@@ -18,6 +18,7 @@ from flatout.experiments.bottleneck import why_no_more
 from flatout.experiments.compare.comparison import PAIRED, Comparison
 from flatout.experiments.compare.differences import Finding, check_tolerance
 from flatout.experiments.compare.judging import Option
+from flatout.experiments.levers.demand import makes_own_work
 from flatout.experiments.levers.moves import Move, moves_of
 from flatout.experiments.registry import DEFAULT_TOLERANCE, Offer
 from flatout.experiments.runs.trials import Setup, Simulator, Work
@@ -100,6 +101,9 @@ class Suggestion:
             return f"fewer defects, but no clear gain in {label}"
         if others:
             return f"cuts {describe(others[0].metric).label}, but no clear gain in {label}"
+        sooner = [k for k, found in self.option.kinds.items() if found.finding is Finding.BETTER]
+        if sooner and self.option.has_makers and finding is Finding.WORSE:
+            return f"a trade: ships less, but {listed(sooner)} tickets sooner"
         if finding is Finding.BETTER:
             verdict = "not enough" if self.option.trial.overloaded else "not worth it"
             return f"{verdict}: {self.option.finding(self.goal)}"
@@ -168,6 +172,8 @@ class Advice(Answer):
         if (best := self.best) is None:
             return [self._nothing_helps(), *self.comparison._other_gains()]
         claims = self.comparison._winner("The best single change is {}")
+        if best.option.has_makers:
+            claims += self.comparison._other_gains()
         if self.by_cost and self.by_cost[0] is not best and not self.by_cost[0]._is_slight:
             thrifty = self.by_cost[0].move.label
             claims.append(Claim(f"Of the priced changes, {thrifty} gains most for its cost."))
@@ -245,7 +251,7 @@ class Advice(Answer):
         tolerance = self.comparison.tolerance
         method = PAIRED.format(100 * tolerance)
         method += f" A change that is plainly no help after {_FIRST_RUNS} runs gets no more."
-        variants = self.comparison.provenance().variants
+        variants = [(s.move.label, s.option.trial.model) for s in self.changes[:_MOST_IN_PARTS]]
         question = "Which single change helps most?"
         return Provenance("advise", {"tolerance": tolerance}, question, method, variants)
 
@@ -322,7 +328,9 @@ def advising(
     delays = yield from delays_of(setup, simulator.max_events)
     moves = {move.label: move for move in moves_of(model)} if delays else changes_to_try(model)
     # In a delay, tickets do not hold each other up, so a WIP limit could only add a wait.
-    wip_search = None if delays and delays.dominate else WipSearch(simulator, setup)
+    # For agents that make work, their number is the limit to set.
+    needs_none = (delays and delays.dominate) or makes_own_work(model)
+    wip_search = None if needs_none else WipSearch(simulator, setup)
     simulator.expect(setup.runs * (1 + len(moves)) * 2 // 3)
     found = yield from ranking(
         simulator,

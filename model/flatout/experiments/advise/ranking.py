@@ -9,7 +9,9 @@ from flatout.experiments.compare.options import Variant
 from flatout.experiments.levers.moves import Move
 from flatout.experiments.runs.trials import Setup, Simulator, Work
 
+SCOUTING_RUNS = 3
 _GROWTH = 4
+_MOST_RUNNERS, _MOST_WITH_A_CATCH = 16, 8
 # A change leaves the race when it is behind at 99%, as if five intervals had to hold together.
 _CAUTION = 5
 
@@ -40,6 +42,17 @@ def contenders(found: Comparison) -> list[Option]:
     return [each for each in found.options if each in sounder or each in live]
 
 
+def _front_runners(found: Comparison, *, is_first: bool) -> list[Option]:
+    """Of a crowd, those that gain most at first, and later any that a verdict would name."""
+    named = [option for option in (found.best, *found.rivals, *found._doubts) if option]
+    if not is_first:
+        return named
+    goal = found.goal
+    by_gain = sorted(found.options, key=lambda o: (not o.ends_overload, -o.judged[goal].gain))
+    sound = [option for option in by_gain if not option.hidden_catch]
+    return sound[:_MOST_RUNNERS] + [o for o in by_gain if o.hidden_catch][:_MOST_WITH_A_CATCH]
+
+
 def ranking(
     simulator: Simulator,
     setup: Setup,
@@ -56,7 +69,8 @@ def ranking(
     variants = [
         Variant(m.label, m.label, m.settings, model, m.catch) for m, model in tried if model
     ]
-    runs = min(first_runs, setup.runs)
+    is_crowd = len(variants) > _MOST_RUNNERS + _MOST_WITH_A_CATCH and first_runs < setup.runs
+    runs, field = min(SCOUTING_RUNS if is_crowd else first_runs, setup.runs), set[str]()
     baseline, *trials = yield from simulator.trials(
         [setup.model, *(v.model for v in variants)], runs
     )
@@ -64,11 +78,14 @@ def ranking(
         options = list(zip(variants, trials, strict=True))
         found = judge(setup, baseline, options, tolerance, among, weighs_hours=True)
         live = in_question(found)
-        if runs >= enough_runs and all(
+        if is_crowd:
+            field |= {option.name for option in _front_runners(found, is_first=not field)}
+            live = [option for option in live if option.name in field]
+        if runs >= max(enough_runs, min(first_runs, setup.runs)) and all(
             each is found.best and each.trial.has(runs) for each in live
         ):
             return found
-        runs = min(runs * _GROWTH, setup.runs)
+        runs = min(first_runs if runs < first_runs else runs * _GROWTH, setup.runs)
         behind = [found.options.index(each) for each in live if not each.trial.has(runs)]
         if not behind and baseline.has(runs):
             return found

@@ -179,5 +179,7 @@ def value_text(guess: Input, factor: float, whole_minutes_from: int = HOUR) -> s
     value = guess.value * factor
     if guess.unit is Unit.CHANCE:
         return f"{min(value, 1):.3g}"
+    if guess.unit is Unit.NUMBER:
+        return f"{value:,.2f}".rstrip("0").rstrip(".")
     is_long = value >= whole_minutes_from
     return as_text(guess.unit, round(value / MINUTE) * MINUTE if is_long else value)

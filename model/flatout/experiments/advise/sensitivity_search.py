@@ -11,7 +11,7 @@ from typing import NamedTuple
 from flatout.engines.running import Progress
 from flatout.engines.runtime import DEFAULT_SEED
 from flatout.experiments.advise import advice
-from flatout.experiments.advise.ranking import contenders, ranking
+from flatout.experiments.advise.ranking import SCOUTING_RUNS, contenders, ranking
 from flatout.experiments.advise.sensitivity import (
     LADDERS,
     NOTHING,
@@ -25,7 +25,7 @@ from flatout.experiments.advise.staffing_search import StaffingSearch
 from flatout.experiments.compare.comparison import Comparison
 from flatout.experiments.compare.differences import check_tolerance
 from flatout.experiments.compare.judging import Option
-from flatout.experiments.levers.inputs import Input, Unit, inputs_of, scaled
+from flatout.experiments.levers.inputs import Input, Inputs, Unit, inputs_of, scaled
 from flatout.experiments.levers.moves import Move
 from flatout.experiments.registry import DEFAULT_TOLERANCE
 from flatout.experiments.runs.intervals import Estimate, estimate
@@ -48,6 +48,8 @@ class Effort(NamedTuple):
     """That a winner must have at ±25%, where safety is claimed."""
     inputs: int = 8
     """How many, the widest first, get all the runs and the search from half to double."""
+    alone: int = 8
+    """How many are tried one at a time. The rest are, only if the advice flips with them all."""
     moves: int = 12
     """How many changes compete in a varied model."""
     halvings: int = 4
@@ -105,7 +107,8 @@ def varying_inputs(
     check_tolerance(tolerance)
     guesses = [each for each in inputs_of(model) if each.unit is not Unit.COUNT and each.value]
     guesses = [each for each in guesses if not is_bookkeeping(model, each.path)]
-    goal, deep = None if target is None else Target.parse(target), min(len(guesses), effort.inputs)
+    goal = None if target is None else Target.parse(target).fitted_to(setup)
+    deep = min(len(guesses), effort.inputs)
     each_try = setup.runs // 2 if goal else effort.first_runs * effort.moves + setup.runs
     simulator.expect(deep * (2 * setup.runs + 7 * each_try) + 2 * effort.first_runs * len(guesses))
     if goal is None:
@@ -116,16 +119,7 @@ def varying_inputs(
     within_us = goal.within_us if goal else 0
     centre = yield from simulator.trial(advised.model, setup.runs, within_us=within_us)
     swings = yield from _swings(simulator, centre, guesses, advised.metric, within_us, effort)
-    is_safe = True
-    for rank, swing in enumerate(swings):
-        # The narrow inputs matter only to a claim of safety.
-        rungs = 2 if rank < effort.inputs else int(is_safe)
-        sides = []
-        for ladder in LADDERS:
-            sides += [(yield from _flip(simulator, advised, swing.input, ladder[:rungs], effort))]
-        flips = tuple(flip for flip, _ in sides if flip)
-        swings[rank] = replace(swing, flips=flips, reach=(sides[0][1], sides[1][1]))
-        is_safe = is_safe and all(abs(flip.factor - 1) > SWING for flip in flips)
+    swings = yield from _with_flips(simulator, advised, swings, effort)
     found = (advised.text, advised.metric, centre.estimate(advised.metric), tuple(swings))
     return Sensitivity(
         setup,
@@ -139,6 +133,52 @@ def varying_inputs(
     )
 
 
+def _with_flips(
+    simulator: Simulator, advised: _Recommendation, swings: list[Swing], effort: Effort
+) -> Work[list[Swing]]:
+    """The narrow inputs matter only to a claim of safety, so they are tried many at a time."""
+    found = list(swings)
+    alone = max(effort.inputs, effort.alone)
+    groups = [range(rank, rank + 1) for rank in range(min(alone, len(swings)))]
+    groups += [range(alone, len(swings))] * (len(swings) > alone)
+    while groups:
+        group = groups.pop(0)
+        is_safe = all(abs(flip.factor - 1) > SWING for swing in found for flip in swing.flips)
+        if not (is_safe or group.start < effort.inputs):
+            break
+        if len(group) == 1:
+            swing, rungs = swings[group.start], 2 if group.start < effort.inputs else 1
+            sides = []
+            for ladder in LADDERS:
+                sides += [
+                    (yield from _flip(simulator, advised, swing.input, ladder[:rungs], effort))
+                ]
+            flips = tuple(flip for flip, _ in sides if flip)
+            found[group.start] = replace(swing, flips=flips, reach=(sides[0][1], sides[1][1]))
+        elif (yield from _holds_with_all(simulator, advised, [swings[at].input for at in group])):
+            for at in group:
+                found[at] = replace(swings[at], reach=(1 - SWING, 1 + SWING))
+        else:
+            groups[:0] = [group[: len(group) // 2], group[len(group) // 2 :]]
+    return found
+
+
+def _holds_with_all(
+    simulator: Simulator, advised: _Recommendation, guesses: list[Input]
+) -> Work[bool]:
+    """With all of them adding to the load, and then with all of them easing it."""
+    inputs = Inputs(advised.model)
+    for by in (SWING, -SWING):
+        settings: dict[str, str] = {}
+        for guess in guesses:
+            eases = guess.path.endswith((".every.mean", ".drop"))
+            settings |= inputs.scaled(guess.path, 1 - by if eases else 1 + by)
+        model = simulator.variant(advised.model, settings)
+        if model is None or (yield from advised.instead(model, guesses[0], _Step.NEAR)):
+            return False
+    return True
+
+
 def _swings(
     simulator: Simulator,
     centre: Trial,
@@ -148,20 +188,22 @@ def _swings(
     effort: Effort,
 ) -> Work[list[Swing]]:
     """The widest first. A few runs of each input show which deserve them all."""
+    inputs = Inputs(centre.model)
     tried = {
-        (guess, by): simulator.variant(centre.model, scaled(centre.model, guess.path, 1 + by))
+        (guess, by): simulator.variant(centre.model, inputs.scaled(guess.path, 1 + by))
         for guess in guesses
         for by in (-SWING, SWING)
     }
     models = {key: model for key, model in tried.items() if model}
-    first = min(effort.first_runs, centre.runs)
+    is_crowd = len(guesses) > 2 * max(effort.inputs, effort.alone)
+    first = min(SCOUTING_RUNS if is_crowd else effort.first_runs, centre.runs)
     scouts = yield from simulator.trials(list(models.values()), first, within_us=within_us)
     ends = dict(zip(models, scouts, strict=True))
 
     def at(guess: Input, by: float) -> Estimate:
         if (end := ends.get((guess, by))) is None:
             return Estimate(None, None, None, centre.runs)
-        if end.runs == centre.runs or (mean := centre.mean(metric)) is None:
+        if end.has(centre.runs) or (mean := centre.mean(metric)) is None:
             return end.estimate(metric)
         # The centre had the same luck on these few seeds, so that cancels.
         return estimate(end.values[metric] - centre.values[metric][: end.runs] + mean)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from flatout.experiments.answers import OF_THE_MEAN, Answer, Provenance, Table
-from flatout.experiments.by_kind import differ, kinds_in, of_kind
+from flatout.experiments.answers import OF_THE_MEAN, Answer, Provenance, Table, slow_to_settle
+from flatout.experiments.by_kind import kinds_levels
 from flatout.experiments.levers.crews import crews_of, weekly_hours
 from flatout.experiments.registry import DEFAULT_TOLERANCE
 from flatout.experiments.runs.trials import Setup, Trial
@@ -12,7 +12,7 @@ from flatout.experiments.targets import Target
 from flatout.log.claims import Claim, Says, days_per_working_day, listed
 from flatout.log.metric_table import COST, LEAD_TIME, ON_TIME, THROUGHPUT, describe
 from flatout.spec.fitted import stage_of
-from flatout.spec.network import pools_of
+from flatout.spec.network import is_endless, pools_of
 from flatout.spec.traffic import final_era, sends_back
 
 AS_MODELLED = "as modelled"
@@ -118,8 +118,9 @@ class Staffing(Answer):
             team = f"{self._name(best)} in place of {listed(old)}, and the rest {AS_MODELLED}"
         verb = "meets" if again.meets else "came near"
         says = Says.MEETS if again.meets else Says.UNPROVEN
+        by_kind = kinds_levels(again.trial, ON_TIME if target.within_us else LEAD_TIME)
         remarks = (
-            self._by_kind(again),
+            by_kind,
             self._price(best),
             self._bargain(best),
             self._unseen_wait(best),
@@ -128,6 +129,7 @@ class Staffing(Answer):
             Claim(f"The {kind} that {verb} {target} is {team}.", says, (best.label,)),
             confirmed,
             *(Claim(text.strip()) for text in remarks if text),
+            *slow_to_settle(best.trial, "With that staffing"),
         ]
 
     @property
@@ -174,22 +176,13 @@ class Staffing(Answer):
             f"confirmed on {fresh.seed} to {fresh.seed + fresh.runs - 1}" if fresh else "",
         )
 
-    def _by_kind(self, team: Team) -> str:
-        """A target for all tickets can be met while one kind mostly misses it."""
-        metric = describe(ON_TIME if self.target.within_us else LEAD_TIME)
-        kinds = kinds_in([team.trial], metric.name)
-        means = {kind: team.trial.mean(of_kind(kind, metric.name)) for kind in kinds}
-        if not differ(means.values()):
-            return ""
-        worst = sorted(means, key=lambda kind: (means[kind] or 0) * metric.better)
-        figures = [f"{metric.text(means[k])} for {k}" for k in worst[:_MOST_SPELLED_OUT]]
-        return f"By kind, {metric.label} is {listed(figures)}."
-
     def _unseen_wait(self, best: Team) -> str:
         """A smaller team can meet a deadline just by taking fewer tickets from the backlog."""
-        if not (self.target.within_us and self.setup.model.arrivals.backlog):
+        if not (self.target.within_us and is_endless(self.setup.model)):
             return ""
         new, old = (describe(THROUGHPUT).text(t.trial.mean(THROUGHPUT)) for t in (best, self.today))
+        if not self.setup.model.arrivals.backlog:
+            return f"This staffing deploys {new} a day, against {old} {AS_MODELLED}." * (new != old)
         return (
             " The backlog is endless, so the deadline counts only from a ticket's start: "
             f"this staffing deploys {new} a day, against {old} {AS_MODELLED}."
@@ -241,7 +234,7 @@ class Staffing(Answer):
         model, arriving = trial.model, trial.mean("arrivals_per_day") or 0
         if target.within_us and trial.overloaded:
             return "Even with unlimited staff the line is overloaded, and its backlog grows."
-        if not (target.within_us or model.arrivals.backlog) and arriving < target.at_least:
+        if not (target.within_us or is_endless(model)) and arriving < target.at_least:
             days = days_per_working_day(model)
             working = f" ({arriving * days:,.1f} a working day)" if days else ""
             return f"Only {arriving:,.1f} tickets arrive a day{working}."

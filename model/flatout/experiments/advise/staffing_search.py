@@ -34,7 +34,7 @@ _FEW_RUNS = 8
 
 class StaffingSearch:
     def __init__(self, simulator: Simulator, setup: Setup, target: Target) -> None:
-        target.check_fits(setup)
+        target = target.fitted_to(setup)
         self._simulator, self._setup, self._target = simulator, setup, target
         self._last = final_era(setup.model)
         self._crews = crews_of(self._last)

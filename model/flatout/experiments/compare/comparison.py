@@ -14,7 +14,7 @@ import numpy as np
 
 from flatout.engines.running import Progress
 from flatout.engines.runtime import DEFAULT_SEED
-from flatout.experiments.answers import Answer, Provenance, Table, interval
+from flatout.experiments.answers import Answer, Provenance, Table, interval, slow_to_settle
 from flatout.experiments.by_kind import kinds_in, of_kind
 from flatout.experiments.compare.differences import Difference, Finding, check_tolerance, difference
 from flatout.experiments.compare.judging import PLAINLY_MORE, Option
@@ -26,6 +26,7 @@ from flatout.experiments.compare.options import (
     self_contained,
 )
 from flatout.experiments.compare.program_trials import program_trials
+from flatout.experiments.levers.demand import makes_own_work
 from flatout.experiments.levers.moves import moves_of
 from flatout.experiments.levers.overrides import held
 from flatout.experiments.registry import DEFAULT_TOLERANCE, Offer
@@ -39,8 +40,8 @@ from flatout.log.metric_table import (
     LEAD_TIME,
     SOUND_WORK,
     THROUGHPUT,
-    WORK,
     describe,
+    output_of,
 )
 from flatout.spec.examples import DEFAULT
 from flatout.spec.loading import ModelSource, load
@@ -71,7 +72,7 @@ class Comparison(Answer):
     def goal(self) -> str:
         """A line that keeps up ships what arrives whatever is changed, so there speed decides."""
         output = self.options[0].output if self.options else THROUGHPUT
-        if self.baseline.is_endless:
+        if self.baseline.is_endless or makes_own_work(self.baseline.header.model):
             return output
         if self.baseline.overloaded:
             # Just past capacity there is little more to ship, and what hurts is the wait.
@@ -88,7 +89,9 @@ class Comparison(Answer):
     def _shipping_all(self) -> list[Option]:
         """Once settled, those that end an overload all ship what arrives, so speed decides."""
         goal = self.goal
-        found = [o for o in self.options if o.ends_overload and o.trial.is_settled]
+        found = [
+            o for o in self.options if o.ends_overload and o.trial.is_settled and not o.has_makers
+        ]
         found.sort(key=lambda option: (option.has_a_catch, -option.judged[goal].gain))
         level = [o for o in found if not o.against(found[0], goal, o.comparisons).matters]
         return level * (goal != LEAD_TIME)
@@ -142,7 +145,7 @@ class Comparison(Answer):
     def claims(self) -> list[Claim]:
         if len(self.options) == 1:
             (only,) = self.options
-            return [*only.claims(f"With {only.name}, "), *self._remarks]
+            return [*only.claims(f"With {only.name}, "), *self._settling(only), *self._remarks]
         found = self._winner("{} helps most") or [self._no_winner(), *self._other_gains()]
         return [*found, *self._cheaper(), *self._remarks]
 
@@ -158,7 +161,11 @@ class Comparison(Answer):
         if names := [option.name for option in self._doubts]:
             text = f"There may be more to gain from {listed(names, 'or')}: more runs would tell."
             claims.append(Claim(text, Says.UNPROVEN, tuple(names)))
-        return [*claims, *best.costs(), *self._passed_over(best)[:1]]
+        return [*claims, *best.costs(), *self._passed_over(best)[:1], *self._settling(best)]
+
+    def _settling(self, option: Option) -> list[Claim]:
+        with_it = slow_to_settle(option.trial, f"With {option.name}")
+        return with_it or slow_to_settle(self.baseline, "As modelled")
 
     def _passed_over(self, best: Option) -> list[Claim]:
         """The options that a reader of the table would take for better than the best."""
@@ -359,11 +366,8 @@ def judge(
 ) -> Comparison:
     """Every interval that a verdict rests on is widened, so that all hold together (Bonferroni)."""
     trials = [baseline, *(trial for _, trial in options)]
-    mixes = [each.header.model.kinds if each.header.model else () for each in trials]
-    sizes = {size for own in mixes for size in [kind.size for kind in own] or [1.0]}
-    has_defects = any(kind.defects for own in mixes for kind in own)
-    output = SOUND_WORK if has_defects else WORK if len(sizes) > 1 else THROUGHPUT
-    output = output if output in baseline.values else THROUGHPUT
+    output = output_of(each.header.model for each in trials)
+    has_defects = output == SOUND_WORK
     metrics = [*dict.fromkeys([THROUGHPUT, output]), LEAD_TIME]
     is_priced = any(trial.mean(COST) is not None for trial in trials)
     metrics += [FAILURE_RATE] * has_defects + [COST] * is_priced
@@ -393,7 +397,14 @@ def judge(
 
 def offers(model: Model) -> dict[str, Offer]:
     """Staff and rework first, because a team can seldom just decide to be quicker."""
-    moves = sorted(moves_of(model), key=lambda move: (bool(move.catch), move.key.endswith(".mean")))
+    moves = sorted(
+        moves_of(model),
+        key=lambda move: (
+            bool(move.catch),
+            move.key.endswith(".mean"),
+            not move.key.endswith(".at_once"),
+        ),
+    )
     changes = {move.label: move.settings for move in moves[: _MOST_SUGGESTIONS - 1]}
     servers = sum(each.servers for each in pools_of(model) if each.servers != "unlimited")
     if limit := model.wip_limit // 2 if model.wip_limit else 2 * servers:

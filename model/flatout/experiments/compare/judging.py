@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import Any
 
 from flatout.experiments.bottleneck import bottleneck_of, why_no_more
-from flatout.experiments.by_kind import kinds_sentence
+from flatout.experiments.by_kind import kinds_levels, kinds_sentence
 from flatout.experiments.compare.differences import Difference, Finding, difference
-from flatout.experiments.levers.crews import weekly_hours
-from flatout.experiments.levers.demand import tickets_sent
+from flatout.experiments.levers.crews import hours_added, hours_phrase
+from flatout.experiments.levers.demand import makes_own_work, tickets_sent
 from flatout.experiments.runs.trials import Setup, Trial
 from flatout.log.claims import Claim, Says, listed, worded
 from flatout.log.metric_table import COST, FAILURE_RATE, LEAD_TIME, THROUGHPUT, describe
@@ -63,15 +63,7 @@ class Option:
 
     @cached_property
     def extra_hours(self) -> float:
-        """Of people's time a week. 0 where it adds none, or where the models cannot tell."""
-        if self.baseline.header.model is None:
-            return 0
-        before, after = (weekly_hours(each.model) for each in (self.baseline, self.trial))
-        return (
-            max(sum(after.values()) - sum(before.values()), 0)
-            if before.keys() <= after.keys()
-            else 0
-        )
+        return hours_added(self.baseline.header.model, self.trial.header.model)
 
     def gain_per_hour(self, metric: str) -> float:
         gain = self.judged[metric].gain
@@ -80,14 +72,20 @@ class Option:
 
     @property
     def price(self) -> str:
-        """What follows its gain in a sentence."""
-        hours = f"{self.extra_hours:,.1f}".removesuffix(".0")
-        return f", for {hours} more hours of people's time a week" if self.extra_hours else ""
+        return hours_phrase(self.extra_hours)
 
     @property
     def weighed(self) -> dict[str, Difference]:
         """What a verdict speaks of. A count of deploys misleads where `output` is not that."""
-        return {m: d for m, d in self.judged.items() if m != THROUGHPUT or m == self.output}
+        left_out = {THROUGHPUT} - {self.output}
+        if self.has_makers and self.kinds:  # a lead time over all kinds would follow their mix
+            left_out.add(LEAD_TIME)
+        return {metric: found for metric, found in self.judged.items() if metric not in left_out}
+
+    @property
+    def has_makers(self) -> bool:
+        """Whether agents make work of their own, so that what ships is no given."""
+        return makes_own_work(self.baseline.header.model)
 
     @property
     def raises_defects(self) -> bool:
@@ -111,11 +109,17 @@ class Option:
 
     @property
     def has_a_catch(self) -> bool:
-        return bool(self._harms or self.hidden_catch)
+        return bool(self._harms or self.hidden_catch) or self._starves_others
+
+    @property
+    def _starves_others(self) -> bool:
+        return self.has_makers and self.trial.overloaded
 
     @property
     def catch(self) -> str:
         """As a clause."""
+        if self._starves_others:
+            return "the backlog grows"
         return self._harms[0].phrase(self.setup) if self._harms else self.hidden_catch
 
     @property
@@ -129,7 +133,9 @@ class Option:
     def ends_overload(self) -> bool:
         """However little it gains by the horizon, the baseline's waits would grow for ever."""
         is_relieved = self.baseline.overloaded and self.is_like_for_like and not self.hides_work
-        return is_relieved and self.judged[self.output].finding is not Finding.WORSE
+        return is_relieved and (
+            self.has_makers or self.judged[self.output].finding is not Finding.WORSE
+        )
 
     @property
     def hides_work(self) -> bool:
@@ -159,7 +165,8 @@ class Option:
         before, after = self.baseline.header.model, self.trial.header.model
         if before is None or after is None:
             return True
-        if any(kind.defects for kind in before.kinds):  # a repair that never arises is no loss
+        # A repair that never arises is no loss, and what agents do not start is judged as output.
+        if self.has_makers or any(kind.defects for kind in before.kinds):
             return tickets_sent(after) < (1 - _HIDDEN_SHARE) * tickets_sent(before)
         return not self.trial.is_endless
 
@@ -174,7 +181,7 @@ class Option:
 
     def helps(self, metric: str) -> bool:
         is_time = describe(metric).is_time
-        if is_time and self.ends_overload:
+        if self.ends_overload and (is_time or (self.has_makers and metric == self.output)):
             return True
         if self.all_judged[metric].finding is not Finding.BETTER:
             return False
@@ -213,9 +220,9 @@ class Option:
 
     def gain_phrase(self, metric: str) -> str:
         found = self.judged[metric]
-        if metric != LEAD_TIME or not self.ends_overload:
+        if not (self.ends_overload and (metric == LEAD_TIME or self.has_makers)):
             return found.phrase(self.setup) + self.price
-        level = describe(metric).text(self.trial.mean(metric))
+        level = describe(metric).phrase(self.trial.mean(metric))
         return f"the backlog stops growing, and {describe(metric).label} is {level}{self.price}"
 
     @property
@@ -243,10 +250,12 @@ class Option:
 
     def kind_claims(self) -> list[Claim]:
         if self._trend:
-            return []
+            return [Claim(text) for text in [kinds_levels(self.trial)] if text]
         moved = {kind: found.matters for kind, found in self.kinds.items()}
         slower = tuple(k for k, found in self.kinds.items() if found.finding is Finding.WORSE)
-        text = kinds_sentence(self.baseline, self.trial, moved)
+        text = kinds_sentence(
+            self.baseline, self.trial, moved, always=LEAD_TIME not in self.weighed
+        )
         return [Claim(text, Says.SLOWER if slower else Says.REMARK, slower)] * bool(text)
 
     @property
@@ -293,7 +302,7 @@ class Option:
         """What a verdict that names this option as the best must go on to say."""
         found = dict(self.weighed)
         if self._trend:
-            del found[LEAD_TIME]
+            found.pop(LEAD_TIME, None)
         if dearer := [line for line in self.cost_lines if line.finding is Finding.WORSE]:
             del found[COST]
         worse = [

@@ -56,6 +56,37 @@ def crews_of(model: Model) -> list[Crew]:
     return [crew(at) for at in sorted(served) if pools[at].servers != "unlimited"]
 
 
+def hours_added(before: Model | None, after: Model | None) -> float:
+    """Of people's time a week. 0 where none are, or where the models cannot tell."""
+    if before is None or after is None:
+        return 0
+    old, new = weekly_hours(before), weekly_hours(after)
+    return max(sum(new.values()) - sum(old.values()), 0) if old.keys() <= new.keys() else 0
+
+
+def hours_phrase(hours: float) -> str:
+    """The price of a change, to follow its gain in a sentence."""
+    amount = f"{hours:,.1f}".removesuffix(".0")
+    return f", for {amount} more hours of people's time a week" if hours else ""
+
+
+def cost_lines(model: Model) -> dict[str, str]:
+    """What each metric of a station's or a pool's cost is called, such as "engineers"."""
+    priced = [(at, pool) for at, pool in enumerate(pools_of(model)) if pool.cost]
+    roles = [pool.role for _, pool in priced]
+    lines = {}
+    for at, pool in priced:
+        is_shared = at >= len(model.stations)
+        place = f" {'in' if is_shared else 'at'} {pool.name}" * (roles.count(pool.role) > 1)
+        name = (
+            called(pool.role) + place
+            if pool.role
+            else f"the {pool.name} {'pool' if is_shared else 'station'}"
+        )
+        lines[f"{'pools.' * is_shared}{pool.name}.cost"] = name
+    return lines
+
+
 def weekly_hours(model: Model) -> dict[str, float]:
     """The hours on duty of each crew of people, by its key, as the model ends."""
     people = (crew for crew in crews_of(final_era(model)) if crew.are_people)

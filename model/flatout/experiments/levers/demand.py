@@ -10,6 +10,10 @@ from flatout.spec.network import on_calendar
 from flatout.spec.settings import eras
 
 
+def makes_own_work(model: Model | None) -> bool:
+    return model is not None and any(kind.at_once is not None for kind in model.kinds)
+
+
 def tickets_sent(model: Model) -> float:
     """How many are expected by the horizon. Repairs and an endless supply do not count."""
     total = 0.0

@@ -10,6 +10,7 @@ from flatout.experiments.levers.overrides import changes_of
 from flatout.spec.durations import LONGEST, MINUTE, SECOND, Duration
 from flatout.spec.loading import load
 from flatout.spec.model import Kind, Model, OwnValues, Station
+from flatout.spec.network import called
 from flatout.spec.settings import eras
 
 
@@ -33,10 +34,10 @@ class Input:
     def span(self) -> str:
         """A range that is worth a look, as a sweep reads it."""
         match self.unit:
-            case Unit.CHANCE:
+            case Unit.CHANCE if not self.path.endswith(".per_deploy"):
                 return "0..0.9"
             case Unit.COUNT:
-                least = 20 if self.path == "wip_limit" else 6
+                least = 20 if self.path.endswith(("wip_limit", ".at_once")) else 6
                 return f"1..{min(max(2 * int(self.value), least), limits.SERVERS)}"
         return f"{as_text(self.unit, self.value / 3)}..{as_text(self.unit, self.value * 2)}"
 
@@ -56,7 +57,7 @@ def inputs_of(model: Model) -> list[Input]:
         gap = model.arrivals.every.mean_us
         found.append(Input("arrivals.every.mean", "gap between arrivals", Unit.DURATION, gap))
     for kind in model.kinds:
-        found += _inputs_of_kind(kind)
+        found += _inputs_of_kind(model, kind)
     head_counts = {}
     for crew in crews_of(model):
         label = f"number of {crew.name()}" if crew.pool.role else f"{crew.pool.name} servers"
@@ -68,8 +69,23 @@ def inputs_of(model: Model) -> list[Input]:
     return [*found, Input("wip_limit", "WIP limit", Unit.COUNT, model.wip_limit or 0)]
 
 
-def _inputs_of_kind(kind: Kind) -> Iterator[Input]:
+def makers_name(model: Model, kind: Kind, count: int = 2) -> str:
+    """What those that a kind has `at_once` are called, such as "agents"."""
+    if not kind.role:
+        return f"{kind.name} ticket{'s' * (count != 1)} at once"
+    roles = [each.role for each in model.kinds] + [crew.pool.role for crew in crews_of(model)]
+    return called(kind.role, count) + f" on {kind.name} tickets" * (roles.count(kind.role) > 1)
+
+
+def _inputs_of_kind(model: Model, kind: Kind) -> Iterator[Input]:
     path, name = f"kinds.{kind.name}", kind.name
+    if kind.at_once is not None:
+        label = f"number of {makers_name(model, kind)}"
+        yield Input(f"{path}.at_once", label, Unit.COUNT, kind.at_once)
+    if kind.size.drawn:
+        yield Input(
+            f"{path}.size.mean", f"mean size of {name} tickets", Unit.NUMBER, float(kind.size)
+        )
     if kind.every:
         label = f"gap between {name} tickets"
         yield Input(f"{path}.every.mean", label, Unit.DURATION, kind.every.mean_us)
@@ -91,6 +107,10 @@ def _inputs_at(station: Station) -> Iterator[Input]:
             yield at(f"{key}rework.chance", f"rework chance{whose}", Unit.CHANCE, own.rework.chance)
         if own.drop:
             yield at(f"{key}drop", f"drop chance{whose}", Unit.CHANCE, own.drop)
+    if station.rework and station.rework.per_deploy:
+        yield at("rework.per_deploy", "conflict chance", Unit.CHANCE, station.rework.per_deploy)
+    if station.interruptible:
+        yield at("interruptible", "cost of an interruption", Unit.DURATION, station.interruptible)
     if station.patience and station.patience.mean_us:
         yield at("patience.mean", "patience", Unit.DURATION, station.patience.mean_us)
     if station.batch:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from flatout import limits
+from flatout.experiments.levers.agents import agent_changes
 from flatout.experiments.levers.crews import Crew, crews_of
 from flatout.experiments.levers.inputs import Inputs, Unit, as_text
 from flatout.spec import network
@@ -61,6 +62,8 @@ def moves_of(model: Model) -> list[Move]:
     aside = (s for s in model.stations if s.aside and not model.initial.get(s.name))
     idle = {station.name for station in aside} - reached
     found = [move for move in found if not (move.stations and idle.issuperset(move.stations))]
+    for key, label, settings, where in agent_changes(model, inputs):
+        found.append(Move(key, label, settings, stations=where))
     found += [*_for_kinds(model, inputs), *_bypasses(model)]
     return [move for move in found if _is_real(model, move)]
 

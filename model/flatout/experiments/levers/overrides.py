@@ -12,7 +12,7 @@ from flatout.spec.settings import Settings, can_change, parse_setting, parse_val
 
 # To set any part of a time moves the others.
 _PART_OF_A_TIME = re.compile(
-    r"(?:(?<=\.time)|(?<=\.every)|(?<=\.after)|(?<=\.patience))(\.(?!servers$|drop$|time$)[a-z0-9]+){1,2}$"
+    r"(?:(?<=\.time)|(?<=\.every)|(?<=\.after)|(?<=\.patience)|(?<=\.size))(\.(?!servers$|drop$|time$)[a-z0-9]+){1,2}$"
 )
 
 

@@ -2,7 +2,8 @@
 
 import math
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
 from flatout import limits
 from flatout.errors import InputError, quoted, suggestion
@@ -12,9 +13,12 @@ from flatout.spec.durations import Duration
 from flatout.spec.model import Model
 from flatout.spec.reader import located
 from flatout.spec.settings import split_path, split_time
+from flatout.spec.words import input_words
 
 _RANGE = re.compile(r"([^:]+?)\s*\.\.\s*([^:]+?)\s*(?::\s*([0-9]{1,9}))?")
-_COUNTS = re.compile(r"(.+\.)?(servers|batch\.size|rework\.limit|priority)|wip_limit|initial\..+")
+_COUNTS = re.compile(
+    r"(.+\.)?(servers|at_once|batch\.size|rework\.limit|priority)|wip_limit|initial\..+"
+)
 _MEND = "give a range such as 0..0.9 or 15m..1h:10, or a list such as 1,2,4"
 
 
@@ -29,6 +33,16 @@ class Axis:
     is_duration: bool
     paths: tuple[str, ...]
     """What a value is given to: `path` and, if it is held, that again after each change."""
+    is_count: bool = False
+    role: str = ""
+    """What one is called, if it counts those who make a kind's work."""
+    is_range: bool = field(default=False, compare=False)
+    """Whether the values between its own were asked about too."""
+
+    def with_values(self, texts: Iterable[str]) -> "Axis":
+        """For a count."""
+        numbers = sorted({int(text) for text in (*self.texts, *texts)})
+        return replace(self, texts=tuple(map(str, numbers)), numbers=tuple(map(float, numbers)))
 
     def settings(self, text: str) -> dict[str, str]:
         return dict.fromkeys(self.paths, text)
@@ -41,7 +55,10 @@ class Axis:
 
 def default_axis(model: Model) -> str:
     inputs = inputs_of(model)
-    return next((each for each in inputs if each.path.endswith(".rework.chance")), inputs[0]).path
+    likely = (
+        each for end in (".at_once", ".rework.chance") for each in inputs if each.path.endswith(end)
+    )
+    return next(likely, inputs[0]).path
 
 
 def parse_axis(text: str, model: Model, points: int, *, hold: bool = True) -> Axis:
@@ -55,10 +72,40 @@ def parse_axis(text: str, model: Model, points: int, *, hold: bool = True) -> Ax
         values = inputs[path].span
     untimed, at = split_time(path, model.start)
     split_path(model, untimed)
-    label = inputs[untimed].label if untimed in inputs else untimed.replace(".", " ")
+    label = inputs[untimed].label if untimed in inputs else input_words(model, untimed)
+    axis = _axis(
+        path,
+        label + f" from {at}" * (at is not None),
+        values,
+        points,
+        bool(_COUNTS.fullmatch(untimed)),
+    )
+    makers = (kind for kind in model.kinds if untimed == f"kinds.{kind.name}.at_once")
+    role = next((kind.role or "" for kind in makers if axis.is_count), "")
+    paths = tuple(held(model, {path: axis.texts[0]})) if hold else (path,)
+    return replace(axis, paths=paths, role=role)
+
+
+def argument_axis(text: str, points: int) -> Axis:
+    """Of a function's keyword. A range between whole numbers has only whole numbers."""
+    name, equals, values = (part.strip() for part in text.partition("="))
+    if not (equals and name.isidentifier()):
+        raise InputError(f"{quoted(text)} is not valid; for a function, write reviewers=1..4")
+    is_count = re.fullmatch(r"[-0-9,:\s]+", values.replace("..", ",")) is not None
+    return _axis(name, f"value of {name}", values, points, is_count)
+
+
+def plain_value(text: str) -> float | str:
+    """A number where it is one, as JSON and a function take it. A duration stays text."""
+    if re.fullmatch("-?[0-9]{1,18}", text):
+        return int(text)
+    number = _number(text)
+    return text if number is None or isinstance(number, Duration) else number
+
+
+def _axis(path: str, label: str, values: str, points: int, is_count: bool) -> Axis:
     with located(path):
         if span := _RANGE.fullmatch(values):
-            is_count = _COUNTS.fullmatch(untimed) is not None
             texts = _spaced(span[1], span[2], int(span[3] or points), is_count)
         else:
             texts = [each.strip() for each in values.split(",") if each.strip()]
@@ -70,11 +117,13 @@ def parse_axis(text: str, model: Model, points: int, *, hold: bool = True) -> Ax
         read, texts = map(list, zip(*sorted(zip(read, texts, strict=True)), strict=True))
     return Axis(
         path,
-        label + f" from {at}" * (at is not None),
+        label,
         tuple(texts),
         tuple(float(each or 0) for each in read) if is_numeric else None,
         any(isinstance(each, Duration) for each in read),
-        tuple(held(model, {path: texts[0]})) if hold else (path,),
+        (path,),
+        is_count and all(isinstance(plain_value(text), int) for text in texts),
+        is_range=span is not None,
     )
 
 

@@ -21,8 +21,13 @@ class Point:
     """As a sentence gives it: "where the number of reviewers is 2"."""
 
     @cached_property
-    def theory(self) -> Theory:
-        return theory(self.trial.model)
+    def theory(self) -> Theory | None:
+        """None for a function."""
+        model = self.trial.header.model
+        return theory(model) if model else None
+
+    def expected(self, metric: str) -> float | None:
+        return self.theory.metrics.get(metric) if self.theory else None
 
     @property
     def value(self) -> str:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, takewhile
 
-from flatout.experiments.bottleneck import why_no_more
+from flatout.experiments.answers import slow_to_settle
+from flatout.experiments.bottleneck import longest_queue, why_no_more
 from flatout.experiments.by_kind import kinds_in, kinds_sentence, of_kind
 from flatout.experiments.compare.differences import Difference, Finding, difference
 from flatout.experiments.registry import DEFAULT_TOLERANCE
@@ -37,6 +38,9 @@ class Shape:
         if unknown := len(self.points) - len(self._known):
             yield Claim(f"It is undefined at {unknown:,} of the points.")
         yield from self._whose_work()
+        if self.metric.is_time and (slow := [p for p in self.points if p.trial.slow_to_settle]):
+            worst = max(slow, key=lambda point: point.trial.mean(LEAD_TIME) or 0)
+            yield from slow_to_settle(worst.trial, f"W{worst.place[1:]}")
         count = sum(point.trial.overloaded for point in self.points)
         if count and self.metric.is_time:
             where = f"at {count:,} of the {len(self.points):,} points"
@@ -117,12 +121,11 @@ class Shape:
         if not self.metric.is_time:
             return ""
         trial, path = point.trial, self.axes[0].path
-        queues = {name: trial.mean(f"{name}.queue_mean") or 0 for name in trial.model.station_names}
-        longest = max(queues, key=queues.__getitem__)
-        if queues[longest] < _WORTH_CALLING_A_QUEUE:
+        longest, model = longest_queue(trial), trial.header.model
+        if (trial.mean(f"{longest}.queue_mean") or 0) < _WORTH_CALLING_A_QUEUE:
             return "tickets hardly wait"
-        station = trial.model.stations[trial.model.station_names.index(longest)]
-        is_its_own = path.startswith((f"{longest}.", *(f"pools.{p}." for p in station.pools)))
+        pools = model.stations[model.station_names.index(longest)].pools if model else ()
+        is_its_own = path.startswith((f"{longest}.", *(f"pools.{name}." for name in pools)))
         return "" if is_its_own else f"tickets wait mostly at {longest}"
 
     def _bottlenecks_along(self) -> Claim:

@@ -1,10 +1,12 @@
 """Runs a sweep's points."""
 
+import inspect
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
-from itertools import chain, product
+from functools import partial
+from itertools import chain, pairwise, product
 from typing import Any
 
 from flatout import limits
@@ -12,15 +14,26 @@ from flatout.engines.running import Progress
 from flatout.engines.runtime import DEFAULT_SEED
 from flatout.errors import InputError, quoted, suggestion
 from flatout.experiments.by_kind import of_kind
+from flatout.experiments.compare.options import OptionSource, Variant, read_options, self_contained
 from flatout.experiments.levers.inputs import inputs_of, with_texts
 from flatout.experiments.registry import Offer
-from flatout.experiments.runs.replicator import Replicator
-from flatout.experiments.runs.trials import Simulator, Trial, Work
-from flatout.experiments.sweep.axes import default_axis, parse_axis
+from flatout.experiments.runs.replicator import Replicator, Source
+from flatout.experiments.runs.trials import Setup, Simulator, Trial, Work
+from flatout.experiments.sweep.axes import (
+    Axis,
+    argument_axis,
+    default_axis,
+    parse_axis,
+    plain_value,
+)
+from flatout.experiments.sweep.ceiling import Ceiling, stretch
+from flatout.experiments.sweep.ceiling_search import CeilingSearch, Change
 from flatout.experiments.sweep.points import Place, Point
 from flatout.experiments.sweep.sweep import ALWAYS_GIVEN, Sweep
+from flatout.experiments.targets import Target
 from flatout.log.claims import listed
-from flatout.log.metric_table import COST, FAILURE_RATE, THROUGHPUT, WORK, describe
+from flatout.log.log import Log
+from flatout.log.metric_table import COST, FAILURE_RATE, THROUGHPUT, describe, output_of
 from flatout.spec.examples import DEFAULT
 from flatout.spec.loading import ModelSource, load
 from flatout.spec.model import Model
@@ -31,6 +44,10 @@ _RUNS = {1: 100, 2: 20}
 _POINTS = {1: 19, 2: 20}
 _GRIDS = (3, 5, 10)
 """Points a side, in each picture on the way to the whole."""
+_SEARCHED = 20
+"""About how many points' worth of runs it takes to see what raises a target's ceiling."""
+
+_Values = tuple[str, ...]
 
 
 class Sweeper:
@@ -39,87 +56,167 @@ class Sweeper:
     def __init__(
         self,
         simulator: Simulator,
-        model: Model,
+        source: Source,
         over: Sequence[str] = (),
         *,
         metric: str = THROUGHPUT,
+        target: str | None = None,
+        options: Sequence[str] = (),
         runs: int | None = None,
         hold: bool = True,
     ) -> None:
-        texts = [over] if isinstance(over, str) else list(over) or [default_axis(model)]
-        if len(texts) > 2:
-            raise InputError(f"there are {len(texts)} settings to sweep; give one or two")
-        self._simulator, self._metric, self._hold = simulator, metric, hold
-        self.axes = tuple(parse_axis(text, model, _POINTS[len(texts)], hold=hold) for text in texts)
-        if len({axis.path for axis in self.axes}) < len(self.axes):
-            raise InputError(f"{quoted(self.axes[0].path)} is swept twice; give two settings")
-        sizes = [len(axis.texts) for axis in self.axes]
-        if math.prod(sizes) > limits.SWEEP_POINTS:
-            raise InputError(
-                f"the sweep has {math.prod(sizes):,} points; give at most {limits.SWEEP_POINTS:,}"
-            )
-        self.setup = simulator.setup(model, runs, _RUNS[len(texts)])
-        self._order, self.coarse_points = _coarse_to_fine(sizes)
+        self._simulator, self._source, self._metric, self._hold = simulator, source, metric, hold
+        self.axes = _axes(source, [over] if isinstance(over, str) else list(over), hold)
+        self._runs = simulator.count(runs, _RUNS[len(self.axes)])
+        self._target = None if target is None else Target.parse(target)
+        self._options: list[Variant] = []
+        self._setup: Setup | None = None
+        """Only a function's runs can tell it."""
+        order, self.coarse_points = _coarse_to_fine([len(axis.texts) for axis in self.axes])
         """How many points make the first picture."""
-        self._points: dict[Place, Point] = {}
-        # A range that ends in a bad value is refused before any work.
-        for corner in product(*({0, size - 1} for size in sizes)):
-            self._replicator(corner).check_room(self.setup.runs, len(self._order))
-        simulator.expect(len(self._order) * self.setup.runs)
+        self._order = [
+            tuple(a.texts[n] for a, n in zip(self.axes, at, strict=True)) for at in order
+        ]
+        self._points: dict[_Values, Point] = {}
+        if not callable(source):
+            self._set_up(simulator.setup(source, self._runs, self._runs))
+            self._options = (
+                read_options(source, list(options), hold=hold) if options and target else []
+            )
+            # A range that ends in a bad value is refused before any work.
+            for corner in product(*({axis.texts[0], axis.texts[-1]} for axis in self.axes)):
+                self._replicator(corner).check_room(self._runs, len(order))
+        simulator.expect((len(order) + _SEARCHED * (target is not None)) * self._runs)
 
     @property
     def done(self) -> int:
         return len(self._points)
 
     def work(self) -> Work[Sweep]:
-        for trial in self._simulator.each(map(self._replicator, self._order), self.setup.runs):
+        yield from self._run(self._order)
+        if self._target is None or len(self.axes) > 1:
+            return self.result()
+        while between := self._undecided(self._target):
+            self.axes = (self.axes[0].with_values(between),)
+            yield from self._run([(text,) for text in between])
+        found = self.result()
+        self._simulator.draft = lambda: found
+        if not (found.ceiling and found.ceiling.beyond) or callable(self._source):
+            return found
+        options = [
+            Change(v.name, v.settings, v.model) for v in self._options if isinstance(v.model, Model)
+        ]
+        searched = yield from CeilingSearch(self._simulator, found.ceiling).work(options)
+        return replace(found, ceiling=searched)
+
+    def result(self) -> Sweep:
+        assert self._setup is not None
+        indices = [{text: at for at, text in enumerate(axis.texts)} for axis in self.axes]
+        placed = ((tuple(map(dict.__getitem__, indices, v)), p) for v, p in self._points.items())
+        points = dict(sorted(placed, key=lambda pair: pair[0]))
+        texts = tuple(each.text for each in self._options)
+        found = Sweep(
+            self._setup, self.axes, self._metric, points, self._target, None, self._hold, texts
+        )
+        is_whole = len(self.axes) == 1 and found.is_complete
+        if not (self._target and is_whole) or self._undecided(self._target):
+            return found
+        ceiling = Ceiling(self._setup, self._target, self.axes[0], list(points.values()))
+        return replace(found, ceiling=ceiling)
+
+    def again(self, earlier: Sweep) -> Sweep | None:
+        """The same points, for another metric or after one is loaded: a sweep overrides it."""
+        if self._setup is None or self._target or earlier.target or earlier.axes != self.axes:
+            return None
+        model = self._setup.model
+        is_alike = replace(earlier.setup, origin=model) == self._setup and all(
+            self._metric in point.trial.values
+            and with_texts(model, point.settings) == point.trial.model
+            for point in earlier.points.values()
+        )
+        return replace(earlier, setup=self._setup, metric=self._metric) if is_alike else None
+
+    def _set_up(self, setup: Setup) -> None:
+        self._setup, self._target = setup, self._target and self._target.fitted_to(setup)
+
+    def _run(self, wanted: Sequence[_Values]) -> Work[None]:
+        waiting = iter(wanted)
+        for trial in self._simulator.each(map(self._replicator, wanted), self._runs):
             if trial:
+                if self._setup is None:
+                    self._set_up(trial.setup)
                 if self._metric not in trial.values:
                     mend = suggestion(self._metric, trial.values)
                     raise InputError(f"unknown metric {quoted(self._metric)}; {mend}")
-                place = self._order[self.done]
-                self._points[place] = self._point(place, trial)
+                values = next(waiting)
+                self._points[values] = self._point(values, trial)
                 if self.done >= self.coarse_points:
                     self._simulator.draft = self.result
             yield
-        return self.result()
 
-    def result(self) -> Sweep:
-        return Sweep(
-            self.setup, self.axes, self._metric, dict(sorted(self._points.items())), self._hold
-        )
+    def _undecided(self, target: Target) -> list[str]:
+        """The counts halfway between neighbours of which just one meets the target, or may."""
+        (axis,) = self.axes
+        if not (axis.is_count and axis.is_range):
+            return []
+        points = [self._points[text,] for text in axis.texts]
+        gaps = set()
+        for meets in (target.is_met, target.is_surely_met, target.may_be_met):
+            if meeting := stretch(points, meets):
+                gaps |= {points.index(meeting[0]) - 1, points.index(meeting[-1])}
+        pairs = [pair for at, pair in enumerate(pairwise(map(int, axis.texts))) if at in gaps]
+        return [str((low + high) // 2) for low, high in pairs if high - low > 1]
 
-    def repeats(self, earlier: Sweep) -> bool:
-        """True for another metric, and after a point is loaded: a sweep overrides its settings."""
-        setup = self.setup
-        is_alike = earlier.axes == self.axes and replace(earlier.setup, origin=setup.model) == setup
-        return is_alike and all(
-            self._metric in point.trial.values
-            and with_texts(setup.model, point.settings) == point.trial.model
-            for point in earlier.points.values()
-        )
+    def _settings(self, values: _Values) -> dict[str, str]:
+        pairs = zip(self.axes, values, strict=True)
+        return {k: v for axis, text in pairs for k, v in axis.settings(text).items()}
 
-    def _settings(self, place: Place) -> dict[str, str]:
-        pairs = zip(self.axes, place, strict=True)
-        return {k: v for axis, at in pairs for k, v in axis.settings(axis.texts[at]).items()}
+    def _point(self, values: _Values, trial: Trial) -> Point:
+        pairs = list(zip(self.axes, values, strict=True))
+        where = listed([f"the {axis.label} is {text}" for axis, text in pairs])
+        by_path = {axis.path: text for axis, text in pairs}
+        return Point(self._settings(values), trial, by_path, f"where {where}")
 
-    def _point(self, place: Place, trial: Trial) -> Point:
-        texts = [(axis, axis.texts[at]) for axis, at in zip(self.axes, place, strict=True)]
-        where = listed([f"the {axis.label} is {text}" for axis, text in texts])
-        values = {axis.path: text for axis, text in texts}
-        return Point(self._settings(place), trial, values, f"where {where}")
-
-    def _replicator(self, place: Place) -> Replicator:
-        settings = self._settings(place)
+    def _replicator(self, values: _Values) -> Replicator:
+        source, settings = self._source, self._settings(values)
         with located(f"at {', '.join(map('='.join, settings.items()))}"):
-            return self._simulator.replicator(with_texts(self.setup.model, settings))
+            varied: Source = (
+                partial(source, **{name: plain_value(text) for name, text in settings.items()})
+                if callable(source)
+                else with_texts(source, settings)
+            )
+            within_us = self._target.within_us if self._target else 0
+            return self._simulator.replicator(varied, within_us=within_us)
+
+
+def _axes(source: Source, texts: list[str], hold: bool) -> tuple[Axis, ...]:
+    texts = texts if texts or callable(source) else [default_axis(source)]
+    if not 1 <= len(texts) <= 2:
+        raise InputError(f"there are {len(texts)} settings to sweep; give one or two")
+    points = _POINTS[len(texts)]
+    if callable(source):
+        axes = tuple(argument_axis(text, points) for text in texts)
+        try:
+            inspect.signature(source).bind(0, **{axis.path: 0 for axis in axes})
+        except TypeError as error:
+            names = listed([axis.path for axis in axes])
+            raise InputError(f"the function cannot take a seed and {names}: {error}") from None
+    else:
+        axes = tuple(parse_axis(text, source, points, hold=hold) for text in texts)
+    if len({axis.path for axis in axes}) < len(axes):
+        raise InputError(f"{quoted(axes[0].path)} is swept twice; give two settings")
+    if (count := math.prod(len(axis.texts) for axis in axes)) > limits.SWEEP_POINTS:
+        raise InputError(f"the sweep has {count:,} points; give at most {limits.SWEEP_POINTS:,}")
+    return axes
 
 
 def sweep(
-    model: ModelSource = DEFAULT,
+    model: ModelSource | Callable[..., Log] = DEFAULT,
     over: Sequence[str] = (),
     *,
     metric: str = THROUGHPUT,
+    target: str | None = None,
+    options: Sequence[OptionSource] = (),
     runs: int | None = None,
     seed: int = DEFAULT_SEED,
     engine: str | None = None,
@@ -131,18 +228,25 @@ def sweep(
     """Runs the model over one or two ranges, with the same seeds at every point.
 
     A range is "ci.rework.chance=0..0.9", "code.time.mean=15m..1h:10" for ten points, or a list
-    such as "review.servers=1,2,4". The default is the first rework chance, from 0 to 0.9.
-    Each value lasts through the model's own changes, unless `hold` is false.
+    such as "review.servers=1,2,4". The default is the number of agents that make work, or else the
+    first rework chance. Each value lasts through the model's own changes, unless `hold` is false.
+
+    With a `target`, such as "85% of feature within 3d", it finds the most that still meets it, and
+    which single change, or which of `options`, raises that most.
+
+    It also takes a function from a seed to a log. A range then names one of its keywords.
     """
     simulator = Simulator(seed=seed, engine=engine, warmup=warmup, executor=executor)
-    work = sweeping(simulator, load(model), over=over, metric=metric, runs=runs, hold=hold)
-    return simulator.finish(work, progress)
+    texts = self_contained([options] if isinstance(options, str) else options)
+    request = {"over": over, "metric": metric, "target": target, "options": texts}
+    source = model if callable(model) else load(model)
+    return simulator.finish(sweeping(simulator, source, runs=runs, hold=hold, **request), progress)
 
 
-def sweeping(simulator: Simulator, model: Model, *, metric: str, **request: Any) -> Work[Sweep]:
-    sweeper, earlier = Sweeper(simulator, model, metric=metric, **request), simulator.earlier
-    if isinstance(earlier, Sweep) and sweeper.repeats(earlier):
-        return replace(earlier, setup=sweeper.setup, metric=metric)
+def sweeping(simulator: Simulator, source: Source, **request: Any) -> Work[Sweep]:
+    sweeper, earlier = Sweeper(simulator, source, **request), simulator.earlier
+    if isinstance(earlier, Sweep) and (again := sweeper.again(earlier)):
+        return again
     return (yield from sweeper.work())
 
 
@@ -153,7 +257,7 @@ def offers(model: Model) -> dict[str, Offer]:
     names += [COST] * any(each.cost for each in pools_of(model))
     names += [f"{s}.{key}" for s in model.station_names for key in ("wait_minutes", "utilization")]
     names += [f"pools.{pool.name}.utilization" for pool in model.pools]
-    names += [WORK] * (len({kind.size for kind in model.kinds}) > 1)
+    names += [output_of([model])]
     names += [FAILURE_RATE] * any(kind.defects for kind in model.kinds)
     return {
         "over": Offer(settings, [default_axis(model)]),
