@@ -9,13 +9,15 @@ from flatout.log.fold import waiting_at
 from flatout.scenario import Scenario
 from flatout.spec.durations import DAY, HOUR, MINUTE
 from flatout.spec.loading import parse_model
+from flatout.spec.random_teams import random_team
 from flatout_view.replay.charts.series import chart_tables
 from flatout_view.replay.floor.agents import supplies_of
+from flatout_view.replay.scene import pack_scene
 from flatout_view.replay.tables import tickets_at
 from tests.page.test_organisation import mounted, show  # noqa: F401
 
 # The one person codes from 0. The agent calls at 1h, and is steered until 1h20m. Picking the code
-# up again then takes 10m. Its next change calls at 2h20m, and so on.
+# up again then takes 10m.
 PAIR = """\
 horizon: 2h
 pools: [{name: team, servers: 1, role: engineer}]
@@ -46,6 +48,17 @@ def test_each_agent_has_one_ticket_in_hand_as_their_number_changes():
     for t_us, count in ((0, start), (3 * DAY, 7), (9 * DAY, 2)):
         in_hand = agent[(table["from_us"] <= t_us) & (t_us < table["until_us"])]
         assert len(in_hand) == len(set(in_hand)) == count
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_team_can_be_drawn_and_its_peoples_time_adds_up(seed):
+    log = flatout.run(random_team(seed), seed=seed)
+    assert pack_scene(log)
+    people, metrics = chart_tables(log)["people"], log.metrics()
+    for at, pool in enumerate(log.header.shared_pools if log.header.horizon_us <= 7 * DAY else []):
+        worked = sum(each[-1] for name, each in people.items() if name.startswith(f"{at}:"))
+        if (share := metrics[f"pools.{pool.name}.utilization"]) is not None:
+            assert worked / people[f"{at}"][-1] == pytest.approx(share, rel=1e-4)
 
 
 def test_the_floor_shows_agents_sizes_an_interruption_and_a_conflict(mounted):  # noqa: F811

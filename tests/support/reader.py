@@ -95,7 +95,8 @@ class Reader:
         return self.page.evaluate(_COPIED, WAIT_MS)
 
     def sees(self, text):
-        expect(self.page.get_by_text(text).first).to_be_visible(timeout=WAIT_MS)
+        in_this_view = self.page.get_by_text(text).locator("visible=true")
+        expect(in_this_view.first).to_be_visible(timeout=WAIT_MS)
 
     def sees_run(self, log):
         expect(self.page.get_by_test_id("run-hash")).to_contain_text(log.hash[:8], timeout=WAIT_MS)

@@ -2,6 +2,7 @@
 
 import dis
 from collections.abc import Callable
+from functools import lru_cache
 from types import CodeType, FunctionType
 
 import flatout
@@ -12,7 +13,10 @@ from flatout.scenario import Scenario
 
 Simulate = Callable[[Scenario], Log]
 
-_AS_WRITTEN = "lambda scenario: flatout.run(scenario.model, seed=scenario.run_seed)"
+# Compiled apart, as a cell is: beside `import flatout`, Python would call `run` in another way.
+_AS_WRITTEN: CodeType = compile(
+    "lambda scenario: flatout.run(scenario.model, seed=scenario.run_seed)", "", "eval"
+).co_consts[0]
 
 
 def run_model(scenario: Scenario) -> Log:
@@ -26,7 +30,7 @@ def is_changed(simulate: Simulate) -> bool:
         return False
     if not isinstance(simulate, FunctionType) or simulate.__globals__.get("flatout") is not flatout:
         return True
-    return _steps(simulate.__code__) != _steps(compile(_AS_WRITTEN, "", "eval").co_consts[0])
+    return _steps(simulate.__code__) != _steps(_AS_WRITTEN)
 
 
 def run_of(scenario: Scenario, simulate: Simulate) -> Log:
@@ -47,5 +51,6 @@ def run_of(scenario: Scenario, simulate: Simulate) -> Log:
     return log
 
 
+@lru_cache(maxsize=4)
 def _steps(code: CodeType) -> list[tuple[str, object]]:
     return [(each.opname, each.argval) for each in dis.get_instructions(code)]

@@ -36,7 +36,7 @@ def _sizes(log: Log) -> tuple[Table, float | None]:
     known = sizes[sizes > 0]
     # The model's own, so that a cap on size makes the pieces look smaller.
     own = [float(kind.size) for kind in model.kinds] if model else []
-    if len({*np.unique(known)[:2].tolist(), *own}) < 2 or not len(known):
+    if not len(known) or len({known.min(), known.max(), *own}) < 2:
         return {}, None
     return {"size": sizes.astype(np.float32)}, float(np.median(own or known))
 

@@ -5,7 +5,7 @@ import { DAY, HOUR, MINUTE, SECOND, WEEK } from "../bridge/durations.ts";
 
 const UNITS: Record<string, number> = { w: WEEK, d: DAY, h: HOUR, m: MINUTE, s: SECOND };
 const OTHER_KEYS = [...RESERVED_KEYS, ...QUESTION_KEYS];
-const UNTOLD_KEYS = ["v", "t", "hash"];
+const UNTOLD_KEYS = ["v", "t", "hash", "view"];
 const LONGEST_SETTING = 60;
 const PART = /(\d+(?:\.\d+)?)([wdhms])/g;
 
