@@ -19,11 +19,14 @@ _AGENTS = 1000
 # Examples without pools, routes, trains or defects have the higher target.
 _LINES = {"factory", "agent-flood", "flaky-ci", "merge-queue", "office-hours", "wip-limit"}
 
+_WITH_AGENTS = 0.7  # of the speed without own people, interruptions and sizes
+
 
 def measure(runs: int = 1000, rounds: int = 15) -> Iterator[Result]:
     factory = flatout.load()
     yield _against_published(factory, runs, rounds)
     yield from _each_example(factory, runs, rounds)
+    yield _agents_against_engineers(factory, runs, rounds)
     yield _on_two_workers(factory, 6 * runs, rounds)
     yield from _time_per_event(factory, runs, rounds)
     yield _memory(5 * runs, 50 * runs)
@@ -55,10 +58,24 @@ def _each_example(factory: flatout.Model, runs: int, rounds: int) -> Iterator[Re
         baseline, taken = median_seconds(*works, rounds=rounds)
         baseline_ns, ns = 1e9 * baseline / factory_events, 1e9 * taken / (its_runs * each)
         detail = f"{ns:.1f} ns against {baseline_ns:,.0f} ns"
-        target = 110 if name in _LINES else 80
+        target = 110 if name in _LINES else 80 * (_WITH_AGENTS if name == "agent-team" else 1)
         yield Result(
             f"{name}, per event against published", baseline_ns / ns, detail, at_least=target
         )
+
+
+def _agents_against_engineers(factory: flatout.Model, runs: int, rounds: int) -> Result:
+    events = runs * _mean_events(factory)
+    models = [flatout.load(name) for name in ("shared-engineers", "agent-team")]
+    each = [_mean_events(model) for model in models]
+    counts = [round(events / own) for own in each]
+    taken = median_seconds(*map(_replicating, models, counts), rounds=rounds)
+    engineers_ns, agents_ns = (
+        1e9 * t / (n * e) for t, n, e in zip(taken, counts, each, strict=True)
+    )
+    detail = f"{agents_ns:.1f} ns against {engineers_ns:.1f} ns"
+    what = "agent-team, speed per event against shared-engineers"
+    return Result(what, engineers_ns / agents_ns, detail, at_least=_WITH_AGENTS)
 
 
 def _on_two_workers(factory: flatout.Model, runs: int, rounds: int) -> Result:

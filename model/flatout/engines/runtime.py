@@ -70,7 +70,8 @@ def too_many_events(max_events: int) -> InputError:
 def ordered_log(header: Header, records: NDArray[np.void]) -> Log:
     """Engines may handle a phase in any order; their files should not show it."""
     key = instant_numbers(records["t_us"]) << 34 | _PHASE[records["type"]] << 32 | records["id"]
-    return Log.from_records(header, records[np.argsort(key, kind="stable")])
+    # Indexing would copy a record field by field, which is several times slower.
+    return Log.from_records(header, records.take(np.argsort(key, kind="stable")))
 
 
 class SimulationRuntime(ABC):

@@ -43,9 +43,7 @@ class SimPyRuntime(SimulationRuntime):
         return None
 
     def _run_until(self, end_us: int) -> None:
-        env = self._factory.env
-        while env.peek() < end_us:
-            env.step()
+        self._factory.clock.run_until(end_us)
 
     def _records(self) -> NDArray[np.void]:
         records = np.frombuffer(bytes(self._events), dtype=SIZED_RECORD)

@@ -32,11 +32,12 @@ class Clock:
     def __init__(self, record: Record, settle: Callable[[], None]) -> None:
         self.env = simpy.Environment()
         self.record, self._settle = record, settle
-        self.is_settling = False
+        self.now, self.is_settling = 0, False
 
-    @property
-    def now(self) -> int:
-        return int(self.env.now)
+    def run_until(self, end_us: int) -> None:
+        while (now := self.env.peek()) < end_us:
+            self.now = int(now)
+            self.env.step()
 
     def timeout(self, work_us: int, hours: Hours | None) -> simpy.Timeout:
         """Work that pauses outside `hours`."""

@@ -67,7 +67,7 @@ class Queue:
 
     def take(self, most: int, person: Person = ANYONE) -> list[Ticket]:
         taken: list[Ticket] = []
-        while len(taken) < most and (line := self.line_for(person)):
+        while self.length and len(taken) < most and (line := self.line_for(person)):
             priority, turn, _, ticket = heappop(line)
             self.length -= 1
             if turn > self.last_turn.get(priority, 0.0):

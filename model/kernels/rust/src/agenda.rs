@@ -7,11 +7,12 @@ use crate::calendar::Calendar;
 use crate::tournament::{enter, entrant, key, replay, NEVER};
 use crate::Time;
 
-const LEAVES: usize = 16;
+const MOST_LEAVES: usize = 32;
 
-pub struct Agenda<T: Ord> {
-    tree: [u64; 2 * LEAVES],
-    items: [T; LEAVES],
+/// A `WIDE` one has all the leaves, and another has half of them.
+pub struct Agenda<T: Ord, const WIDE: bool> {
+    tree: [u64; 2 * MOST_LEAVES],
+    items: [T; MOST_LEAVES],
     /// The leaves without an item, as a set.
     free: u64,
     /// None is earlier than the tree's first.
@@ -19,12 +20,14 @@ pub struct Agenda<T: Ord> {
     later_count: usize,
 }
 
-impl<T: Copy + Default + Ord> Agenda<T> {
+impl<T: Copy + Default + Ord, const WIDE: bool> Agenda<T, WIDE> {
+    const LEAVES: usize = if WIDE { MOST_LEAVES } else { MOST_LEAVES / 2 };
+
     pub fn new() -> Self {
         Self {
-            tree: [key(NEVER, 0); 2 * LEAVES],
-            items: [T::default(); LEAVES],
-            free: (1 << LEAVES) - 1,
+            tree: [key(NEVER, 0); 2 * MOST_LEAVES],
+            items: [T::default(); MOST_LEAVES],
+            free: (1 << Self::LEAVES) - 1,
             later: Calendar::default(),
             later_count: 0,
         }
@@ -32,7 +35,7 @@ impl<T: Copy + Default + Ord> Agenda<T> {
 
     pub fn clear(&mut self) {
         self.tree.fill(key(NEVER, 0));
-        (self.free, self.later_count) = ((1 << LEAVES) - 1, 0);
+        (self.free, self.later_count) = ((1 << Self::LEAVES) - 1, 0);
         self.later.clear();
     }
 
@@ -47,24 +50,29 @@ impl<T: Copy + Default + Ord> Agenda<T> {
         if self.free == 0 {
             return self.push_when_full(time, item);
         }
-        let leaf = self.free.trailing_zeros() as usize % LEAVES;
+        let leaf = self.free.trailing_zeros() as usize % Self::LEAVES;
         self.free &= self.free - 1;
         self.items[leaf] = item;
-        enter(&mut self.tree, leaf, key(time, leaf));
+        enter(self.used_tree(), leaf, key(time, leaf));
     }
 
     /// The item at `next_time`, which must not be `NEVER`.
     #[inline(always)]
     pub fn pop(&mut self) -> T {
-        let leaf = entrant(self.tree[1]).1 % LEAVES;
+        let leaf = entrant(self.tree[1]).1 % Self::LEAVES;
         let item = self.items[leaf];
         if self.later_count == 0 {
             self.free |= 1 << leaf;
-            replay(&mut self.tree, leaf, key(NEVER, 0));
+            replay(self.used_tree(), leaf, key(NEVER, 0));
         } else {
             self.refill(leaf);
         }
         item
+    }
+
+    #[inline(always)]
+    fn used_tree(&mut self) -> &mut [u64] {
+        &mut self.tree[..2 * Self::LEAVES]
     }
 
     #[inline(never)]
@@ -80,7 +88,8 @@ impl<T: Copy + Default + Ord> Agenda<T> {
 
     #[inline(never)]
     fn refill(&mut self, leaf: usize) {
-        replay(&mut self.tree, leaf, key(self.later.next_time(), leaf));
+        let next = key(self.later.next_time(), leaf);
+        replay(self.used_tree(), leaf, next);
         self.items[leaf] = self.later.pop();
         self.later_count -= 1;
     }
@@ -96,7 +105,7 @@ mod tests {
 
     #[test]
     fn items_come_out_in_time_order_as_each_tree_overflows() {
-        let (mut agenda, mut expected) = (Agenda::new(), BinaryHeap::new());
+        let (mut agenda, mut expected) = (Agenda::<_, true>::new(), BinaryHeap::new());
         for step in 0..3 * MOST_LEAVES as u64 {
             let time = step * 7919 % 50_003;
             agenda.push(time, time);

@@ -39,8 +39,9 @@ pub struct Crew {
     seats: Vec<Seat>,
 }
 
+/// A server as a set. One past the first 64 is the empty set.
 #[inline(always)]
-fn bit(server: u32) -> u64 {
+pub fn bit(server: u32) -> u64 {
     1u64.checked_shl(server).unwrap_or(0)
 }
 
@@ -64,7 +65,8 @@ impl Crew {
         memory::resize(&mut self.seats, server as usize + 1, Seat::default());
     }
 
-    fn is_wanted(&self, server: u32) -> bool {
+    #[inline(always)]
+    pub fn is_wanted(&self, server: u32) -> bool {
         self.seats.get(server as usize).is_some_and(|seat| !seat.line.is_empty())
     }
 
@@ -122,7 +124,6 @@ pub struct Lines {
     common: Line,
     /// By pool.
     crews: Vec<Crew>,
-    set_aside: u32,
 }
 
 impl Lines {
@@ -133,7 +134,6 @@ impl Lines {
     /// Keeping the memory.
     pub fn clear(&mut self) {
         self.take_all();
-        self.set_aside = 0;
         for crew in &mut self.crews {
             (crew.at_work, crew.set_aside) = (0, 0);
             crew.seats.iter_mut().for_each(|s| (s.is_at_work, s.has_set_aside) = (false, false));
@@ -166,11 +166,6 @@ impl Lines {
     #[inline(always)]
     pub fn waits_for_anyone(&self) -> bool {
         !self.common.is_empty()
-    }
-
-    #[inline(always)]
-    pub fn any_set_aside(&self) -> bool {
-        self.set_aside > 0
     }
 
     #[inline(always)]
@@ -222,7 +217,6 @@ impl Lines {
     /// Returns the ticket that leads the work, like `take_up`.
     #[inline(always)]
     pub fn set_aside(&mut self, person: Person) -> u32 {
-        self.set_aside += 1;
         let crew = self.crew_mut(person.pool);
         crew.end(person.server);
         crew.set_aside |= bit(person.server);
@@ -233,7 +227,6 @@ impl Lines {
 
     #[inline(always)]
     pub fn take_up(&mut self, person: Person) -> u32 {
-        self.set_aside -= 1;
         let crew = self.crew_mut(person.pool);
         crew.set_aside &= !bit(person.server);
         let seat = crew.seat(person.server);

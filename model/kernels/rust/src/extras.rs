@@ -20,6 +20,8 @@ pub struct Extra {
     /// It makes room for the next of its kind's supply on reaching this station. 0 if it has none.
     pub until: u8,
     pub is_conflict: bool,
+    /// The agenda holds an end of its work, which may have been put off since.
+    pub is_awaited: bool,
 }
 
 /// Of one ticket at one station.
@@ -69,13 +71,17 @@ impl Index<u32> for Extras {
 
     #[inline(always)]
     fn index(&self, place: u32) -> &Extra {
-        &self.places[place as usize]
+        debug_assert!((place as usize) < self.places.len());
+        // SAFETY: a rich factory calls `make` for each ticket as it arrives, and nothing shrinks.
+        unsafe { self.places.get_unchecked(place as usize) }
     }
 }
 
 impl IndexMut<u32> for Extras {
     #[inline(always)]
     fn index_mut(&mut self, place: u32) -> &mut Extra {
-        &mut self.places[place as usize]
+        debug_assert!((place as usize) < self.places.len());
+        // SAFETY: as above.
+        unsafe { self.places.get_unchecked_mut(place as usize) }
     }
 }

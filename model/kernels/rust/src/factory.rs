@@ -107,7 +107,7 @@ pub struct Factory<O: Observer, const RICH: bool> {
     horizon: Time,
     has_backlog: bool,
     is_rich: bool,
-    agenda: Agenda<Job>,
+    agenda: Agenda<Job, RICH>,
     stations: PerStation<Station>,
     /// The station of each bit.
     helping_order: PerStation<u8>,
@@ -117,6 +117,8 @@ pub struct Factory<O: Observer, const RICH: bool> {
     extras: Extras,
     /// The stations where it matters who serves.
     personal: u64,
+    /// Those of them where a ticket waits that anyone may serve.
+    wants_anyone: u64,
     /// Work that began in an instant cannot be set aside in it, so phase 5 moves this on by one.
     interrupts_from: Time,
     /// The stations at which a ticket waits.
@@ -165,6 +167,7 @@ impl<O: Observer, const RICH: bool> Factory<O, RICH> {
             tickets: Tickets::new(&plan),
             extras: Extras::new(plan.stations.len()),
             personal: 0,
+            wants_anyone: 0,
             interrupts_from: 0,
             earlier_deploys: 0,
             backlog_pieces: Pieces::default(),
@@ -236,7 +239,7 @@ impl<O: Observer, const RICH: bool> Factory<O, RICH> {
         self.defect_draws = Stream::new(seed, plan.defect_key);
         self.after_draws = Stream::new(seed, plan.after_key);
         self.size_draws = Stream::new(seed, plan.size_key);
-        self.backlog_pieces = Pieces::default();
+        (self.backlog_pieces, self.wants_anyone) = (Pieces::default(), 0);
         (self.waiting, self.admitted, self.deployed, self.shared_made) = (0, 0, 0, 0);
         self.events_left = max_events.into();
         self.expect(plan.changes.clone());
@@ -370,11 +373,7 @@ impl<O: Observer, const RICH: bool> Factory<O, RICH> {
         match job.what {
             What::Opening => self.open(),
             What::BatchEnd => self.finish_batch(now, job),
-            What::EndUnlessInterrupted if rich!(self) && self.extras[job.ticket].ends == now => {
-                let server = self.tickets[job.ticket].server;
-                self.stations[job.at.into()].lines.crew_mut(job.pool).end(server);
-                self.finish_batch(now, job)
-            }
+            What::EndUnlessInterrupted if RICH => self.finish_unless_interrupted(now, job),
             What::Defect => self.take_defect(job.ticket),
             What::Wake => self.wake(job.at.into()),
             What::Patience if self.tickets[job.ticket].gives_up == now => {

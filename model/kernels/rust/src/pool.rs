@@ -12,6 +12,8 @@ pub struct Pool {
     /// Those that it serves, as a set of their bits.
     pub stations: u64,
     pub shift: Shift,
+    /// Those of the first 64 whose present work may be set aside.
+    pub interruptible: u64,
     /// The head count. A server numbered past it has retired.
     servers: u32,
     /// How many of those within the head count are not busy.
@@ -23,6 +25,8 @@ pub struct Pool {
     /// The lowest number beyond those that was never taken.
     unused: u32,
     freed_high: BinaryHeap<Reverse<u32>>,
+    /// For each server, a set with at least the stations where a ticket waits for that very one.
+    calls: Vec<u64>,
 }
 
 impl Pool {
@@ -34,6 +38,8 @@ impl Pool {
         (self.servers, self.free, self.shift) = (servers, servers, Shift::default());
         (self.busy_low, self.unused) = (0, u64::BITS);
         self.freed_high.clear();
+        self.calls.fill(0);
+        self.interruptible = 0;
     }
 
     pub fn set_head_count(&mut self, servers: u32) {
@@ -67,6 +73,26 @@ impl Pool {
         }
         self.busy_low |= u64::from(self.numbered) << server;
         server
+    }
+
+    #[inline(always)]
+    pub fn calls(&self, server: u32) -> u64 {
+        self.calls.get(server as usize).copied().unwrap_or(0)
+    }
+
+    #[inline(always)]
+    pub fn call(&mut self, server: u32, station: u64) {
+        if server as usize >= self.calls.len() {
+            crate::memory::resize(&mut self.calls, server as usize + 1, 0);
+        }
+        self.calls[server as usize] |= station;
+    }
+
+    #[inline(always)]
+    pub fn end_call(&mut self, server: u32, station: u64) {
+        if let Some(calls) = self.calls.get_mut(server as usize) {
+            *calls &= !station;
+        }
     }
 
     #[inline(always)]

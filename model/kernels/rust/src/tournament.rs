@@ -23,11 +23,11 @@ pub fn entrant(key: u64) -> (Time, usize) {
     (key >> LEAF_BITS, key as usize % MOST_LEAVES)
 }
 
-/// `Tournament::set`, for a tree whose size is known.
+/// `Tournament::set`, for a tree whose size the compiler knows.
 #[inline(always)]
-pub fn replay<const NODES: usize>(tree: &mut [u64; NODES], leaf: usize, mut key: u64) {
-    let mut node = NODES / 2 + leaf % (NODES / 2);
-    for _ in 1..NODES.ilog2() {
+pub fn replay(tree: &mut [u64], leaf: usize, mut key: u64) {
+    let mut node = tree.len() / 2 + leaf % (tree.len() / 2);
+    for _ in 1..tree.len().ilog2() {
         tree[node] = key;
         let rival = tree[node ^ 1];
         key = select_unpredictable(rival < key, rival, key);
@@ -38,10 +38,10 @@ pub fn replay<const NODES: usize>(tree: &mut [u64; NODES], leaf: usize, mut key:
 
 /// `replay` for a leaf that was empty. The key can only lower a node, so no level waits for another.
 #[inline(always)]
-pub fn enter<const NODES: usize>(tree: &mut [u64; NODES], leaf: usize, key: u64) {
-    let node = NODES / 2 + leaf % (NODES / 2);
+pub fn enter(tree: &mut [u64], leaf: usize, key: u64) {
+    let node = tree.len() / 2 + leaf % (tree.len() / 2);
     tree[node] = key;
-    for level in 1..NODES.ilog2() - 1 {
+    for level in 1..tree.len().ilog2() - 1 {
         let winner = &mut tree[node >> level];
         *winner = select_unpredictable(*winner < key, *winner, key);
     }

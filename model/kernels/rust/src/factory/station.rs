@@ -59,6 +59,8 @@ pub struct Station {
     // Only a rich factory reads the rest.
     /// Its tickets wait in `lines`, and `queue` only counts them, with those set aside.
     pub is_personal: bool,
+    /// If it is personal, has only this pool and no train, and the oldest goes first.
+    pub sole_pool: Option<u8>,
     pub lines: Lines,
     pub has_had_patience: bool,
     pub same_as: Option<u8>,
@@ -96,6 +98,11 @@ impl Station {
             order: given.order,
             is_personal: given.is_personal(),
             lines: Lines::new(if given.is_personal() { plan.pools.len() } else { 0 }),
+            sole_pool: match given.pools[..] {
+                [pool] if given.is_personal() && given.departs.is_always() => Some(pool),
+                _ => None,
+            }
+            .filter(|_| given.order == Order::Oldest),
             same_as: given.same_as,
             pick_up: given.pick_up,
             size_power: given.size_power,

@@ -28,6 +28,15 @@ impl<O: Observer, const RICH: bool> Factory<O, RICH> {
     /// A ticket that is alone in its instant need not queue for a free server.
     #[inline(always)]
     pub(super) fn start_or_enqueue(&mut self, now: Time, place: u32, index: usize, is_alone: bool) {
+        if rich!(self) {
+            let station = &self.stations[index];
+            let is_still = self.waiting & self.staffed == 0 && self.unnumbered.is_empty();
+            if let (Some(pool), true) =
+                (station.sole_pool, is_alone & is_still & !station.has_had_patience)
+            {
+                return self.join_alone(now, place, index, pool);
+            }
+        }
         let is_idle = self.staffed & !self.waiting & self.stations[index].bit != 0;
         if is_alone && is_idle && self.is_simple_and_open(now, index) {
             self.start_simple_work(now, place, index);
@@ -258,11 +267,13 @@ impl<O: Observer, const RICH: bool> Factory<O, RICH> {
     #[inline(always)]
     fn free_server(&mut self, job: Job) {
         let pool = &mut self.pools[job.pool.into()];
-        pool.release(self.tickets[job.ticket].server);
-        self.staffed |= pool.stations_if_free();
+        let server = self.tickets[job.ticket].server;
+        pool.release(server);
         if rich!(self) {
-            // Even one who has retired takes up what they have set aside.
-            self.staffed |= pool.stations & self.personal;
+            let may_want = !self.personal | self.wants_anyone;
+            self.staffed |= pool.stations_if_free() & may_want | pool.calls(server);
+        } else {
+            self.staffed |= pool.stations_if_free();
         }
     }
 
