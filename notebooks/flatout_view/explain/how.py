@@ -17,7 +17,7 @@ from flatout_view.bridge import Reply
 from flatout_view.bridge.part import Part
 
 Leak = Callable[[Any, Any], None]
-"""Takes the ci and review stations of one run. The page shows its source."""
+"""Takes the luck of ci and of review in one run. The page shows its source."""
 
 
 def no_leak(ci: Any, review: Any) -> None:
@@ -31,8 +31,8 @@ def unseeded_draw(ci: Any, review: Any) -> None:
 
 def clock_read(ci: Any, review: Any) -> None:
     """A review takes up to 1 s more, by the wall clock."""
-    drawn_us = review.service_time
-    review.service_time = lambda *visit: drawn_us(*visit) + time.time_ns() // 1000 % 10**6
+    drawn_us = review.work_us
+    review.work_us = lambda *visit: drawn_us(*visit) + time.time_ns() // 1000 % 10**6
 
 
 LEAKS: dict[str, Leak] = {"none": no_leak, "draw": unseeded_draw, "clock": clock_read}
@@ -41,7 +41,7 @@ LEAKS: dict[str, Leak] = {"none": no_leak, "draw": unseeded_draw, "clock": clock
 class _LeakyRuntime(SimPyRuntime):
     def run_with(self, leak: Leak) -> Log:
         _, ci, review = self._factory.stations
-        leak(ci, review)
+        leak(ci.luck, review.luck)
         self.run_until(self._model.horizon)
         return self.log()
 

@@ -107,7 +107,7 @@ impl<O: Observer, const RICH: bool> Factory<O, RICH> {
         self.line_up_for(person, index, waiter);
         let bit = self.stations[index].bit;
         self.waiting |= bit;
-        self.staffed = self.staffed & !bit | bit * u64::from(!is_hopeless);
+        self.staffed = (self.staffed & !bit) | (bit * u64::from(!is_hopeless));
     }
 
     /// One start: of work that was set aside, by a free server, or by interrupting one.
