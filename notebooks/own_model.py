@@ -133,10 +133,10 @@ def _(mo):
 @app.cell
 def _(flatout, mo, today):
     found = flatout.replicate(today, runs=20)
-    _low, _high = found.metrics["deploys_per_day"].ci95
+    _low, _high = found.spread("deploys_per_day")
     mo.md(
         f"Over {found.runs} runs: **{found.headline}** "
-        f"The 95% interval of the mean is {_low:.1f} to {_high:.1f} deploys a day."
+        f"Nine runs in ten deploy {_low:.1f} to {_high:.1f} a day."
     )
     return
 

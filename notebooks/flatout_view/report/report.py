@@ -12,6 +12,7 @@ from flatout import InputError, Model, Replications, __version__, load, run
 from flatout.experiments.answers import Answer
 from flatout.experiments.levers.overrides import warned
 from flatout.experiments.registry import STUDIES
+from flatout.experiments.runs.settling import may_settle
 from flatout.log.claims import Claim
 from flatout.spec.durations import Duration
 from flatout.spec.examples import example_paths
@@ -122,11 +123,12 @@ def _repeating(results: Sequence[Answer], files: dict[str, str], link: str) -> s
         commands.append(_command(result, file))
         if not setup.runs:
             continue
-        warmup = f"a warm-up of {Duration(setup.warmup_us)}" if setup.warmup_us else "no warm-up"
+        warmup = f", with a warm-up of {Duration(setup.warmup_us)}" * bool(setup.warmup_us)
+        settled = " Where the line settles, the figures are from longer runs of that state."
         span = f"{setup.seed} to {setup.seed + setup.runs - 1}"
         seeds.append(
             f"<li><b>{made.study}:</b> seeds {'; '.join(filter(None, [span, made.other_seeds]))}, "
-            f"on the {escape(setup.engine)} engine, with {warmup}.</li>"
+            f"on the {escape(setup.engine)} engine{warmup}.{settled * may_settle(setup.model)}</li>"
         )
         for name, model in [("Baseline", setup.model), *made.variants]:
             of_file = f" of {file}" if len(files) > 1 else ""
