@@ -86,3 +86,12 @@ def test_the_headline_gives_the_measured_load_where_the_equations_miss_work():
     log = flatout.run("agent-team")
     busy = log.metrics()["pools.team.utilization"]
     assert f"{busy:.0%} busy" in log._repr_html_()
+
+
+@pytest.mark.slow
+def test_the_kind_that_is_served_last_settles_too():
+    model = flatout.load("agent-team", ["kinds.agent.at_once=15"])
+    metric = "kinds.feature.lead_time_p85_hours"
+    long = flatout.replicate(flatout.load(model, ["horizon=1820d"]), runs=4, warmup="182d")
+    settled = flatout.replicate(model, runs=40).settled
+    assert settled[metric].mean == pytest.approx(long.metrics[metric].mean, rel=0.07)

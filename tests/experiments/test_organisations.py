@@ -79,7 +79,8 @@ def test_advice_hires_into_a_pool_and_ranks_a_shortcut_below_it():
     skipping = next(c for c in advice.changes if c.move.label.startswith("letting feature"))
     assert skipping.judgement == "worth it, with a catch"
     assert advice.changes.index(skipping) >= sum(c.judgement == "worth it" for c in advice.changes)
-    assert any("(fri 16:00)" in note and "adds no capacity" in note for note in advice.notes())
+    # A last train empties the line before the horizon, and adds no capacity.
+    assert not next(c for c in advice.changes if "(fri 16:00)" in c.move.label).is_worth_it
     assert any("no harm from the work that is skipped" in note for note in advice.notes())
 
 

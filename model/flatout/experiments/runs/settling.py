@@ -51,7 +51,7 @@ _TOTALS = ("arrived", "deployed", "dropped", "cost")
 _SAMPLES, _FINE_SAMPLES = 32, 12
 _PILOT_RUNS, _LONG_PILOT_RUNS, _LONG_PILOT_EVENTS = 16, 8, 200_000
 _STEADY = 0.18  # the most that the runs' mean backlogs may differ, as a share of their mean
-_TURNOVERS = 20
+_TURNOVERS, _ENOUGH_OF_A_KIND = 20, 50
 _STILL_RISING = 1.6  # last quarter over second: steady growth gives 2.3, and a load of 1 gives 1.5
 _NEARLY_SETTLED = 0.95
 _MONTH_US = 365.25 / 12 * DAY
@@ -266,7 +266,8 @@ class _Pilot:
         self._backlog: NDArray[np.float64] = samples[:, :, [SAMPLED_WIP, SAMPLED_DOOR]].sum(axis=2)
         """By run and time."""
         self._measured = self._backlog[:, np.array(times_us) > warmup_us]
-        self._arrived = float(np.mean([each.summaries["all"]["arrived"] for each in outcomes]))
+        summaries = np.concatenate([each.summaries for each in outcomes])
+        self._arrived, self._kinds = summaries["all"]["arrived"].mean(), summaries["kinds"]
         _, self._early, _, self._late = (
             part.mean(axis=1) for part in np.array_split(self._backlog, 4, axis=1)
         )
@@ -292,4 +293,12 @@ class _Pilot:
             levels.std(ddof=1) <= max(_STEADY * levels.mean(), 1)
             and growth.mean() <= by_chance
             and self._arrived >= _TURNOVERS * levels.mean()
+            and self._each_kind_is_steady
         )
+
+    @property
+    def _each_kind_is_steady(self) -> bool:
+        """The kind that is served last may be near its limit, yet a small part of the backlog."""
+        kinds = self._kinds[:, self._kinds["arrived"].min(axis=0) >= _ENOUGH_OF_A_KIND]
+        leads = kinds["lead_us"]["sum"] / np.maximum(kinds["deployed"], 1)
+        return bool(np.all(leads.std(axis=0, ddof=1) <= _STEADY * leads.mean(axis=0)))
