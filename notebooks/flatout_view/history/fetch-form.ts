@@ -67,6 +67,7 @@ export class FetchForm {
     this.names.addEventListener("input", () => this.api.removeAttribute("required"));
     this.element.addEventListener("submit", (event) => {
       event.preventDefault();
+      event.stopPropagation(); // The section would take it for one of Python's forms.
       this.fetch();
     });
     bridge.watch({ fetch: (state) => this.show(state) });
