@@ -167,6 +167,7 @@ def _(mo, page, player):
     # Each part is made once, and is told how to ask for a change. The cells below keep it fed.
     parts = [
         page.Questions(mo.query_params(), player.load),
+        page.Describe(player.load),
         page.ModelText(player.load),
         page.YourHistory(player.load, player.open_log, player.close_log),
         page.LogFiles(player.open_log),

@@ -21,10 +21,11 @@ from flatout.spec.examples import DEFAULT, home_model
 from flatout.spec.loading import example_text, parse_model
 from flatout.spec.model import Model
 from flatout.spec.reader import located
+from flatout.spec.renaming import carried, renamings
 from flatout.spec.settings import parse_value, split_time
 from flatout.spec.validation import apply_settings
 from flatout.spec.yaml_edit import with_changes
-from flatout.spec.yaml_text import TOO_LARGE, dump_value
+from flatout.spec.yaml_text import TOO_LARGE, dump_value, dump_yaml
 
 VERSION = "1"
 
@@ -111,19 +112,24 @@ class Scenario:
         """The settings that `text` lacks: the forks, or all if its anchors are in their way."""
         if self.text == self._base_text and self.unforked.model != self.base:
             return self.settings
+        return self.forks
+
+    @property
+    def forks(self) -> dict[str, str]:
         return {k: v for k, v in self.settings.items() if k not in self.unforked.settings}
 
+    @property
+    def written(self) -> str:
+        """`text`, or if that lacks some settings, the model written afresh. Forks stay apart."""
+        return (
+            self.text if self.unwritten == self.forks else dump_yaml(self.unforked.model.to_data())
+        )
+
     def with_text(self, text: str) -> "Scenario":
-        """After an edit of `text`. A fork follows its station to a new name."""
-        old, new = self.base.station_names, _parsed(text).station_names
-        places = zip(old, new, strict=True) if len(old) == len(new) else ()
-        renamed = {was: now for was, now in places if was not in new and now not in old}
-
-        def moved(path: str) -> str:
-            owner = max((name for name in old if path.startswith(f"{name}.")), key=len, default="")
-            return renamed.get(owner, owner) + path[len(owner) :]
-
-        settings = {moved(path): value for path, value in self.unwritten.items()}
+        """After an edit of `text`. A fork follows its station, pool or kind to a new name."""
+        model, settings = _parsed(text), self.unwritten
+        if settings:
+            settings = carried(settings, list(renamings(self.base, model)))
         return Scenario(edited=text, settings=settings, seed=self.seed, run=self.run)
 
     def with_settings(self, settings: Mapping[str, object]) -> "Scenario":

@@ -46,6 +46,9 @@ const { metafile, outputFiles } = await build({
     "on-demand/bench": "explain/bench/index.ts",
     "on-demand/bench-worker": "explain/bench/worker.ts",
     "on-demand/salabim": "explain/salabim/index.ts",
+    // Fetched when the reader describes or edits a team, or touches the model's text.
+    "on-demand/describe": "describe/panels.ts",
+    "on-demand/code-editor": "model_text/code-editor.ts",
     // The built site's parts, which stand in for the widget there.
     start: "site/start.ts",
     charts: "replay/charts/index.ts",

@@ -7,6 +7,7 @@ import marimo as mo
 
 from flatout_view.bridge import IN_BROWSER, on_demand
 from flatout_view.bridge.build_files import CHART_SPECS, built_text
+from flatout_view.describe.widget import Describe
 from flatout_view.explain.widget import Explainer
 from flatout_view.forecast.widget import Forecasts
 from flatout_view.history.widget import YourHistory
@@ -17,6 +18,7 @@ from flatout_view.replay.folded_tables import Tables
 from flatout_view.replay.log_files import LogFiles
 
 __all__ = [
+    "Describe",
     "Explainer",
     "Forecasts",
     "LogFiles",

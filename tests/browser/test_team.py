@@ -33,7 +33,7 @@ def test_a_fork_changes_only_the_future_travels_in_the_link_and_can_be_removed(w
     colleague.sees_run(forked)
     colleague.sees_state(asdict(forked.state("12d")))
     colleague.sees(flatout.forecast(forked.header.model, by="9d").verdict)
-    colleague.press("Remove fork review.servers = 2 at 7d")
+    colleague.press("Remove fork 2 reviewers from day 7")
     colleague.sees_run(flatout.run())
     expect(colleague.page.get_by_text("Without forks")).to_have_count(0)
 

@@ -25,14 +25,6 @@ def scenario_of(link):
     return Scenario.from_link(urlsplit(link).query)
 
 
-def editor_of(reader):
-    return reader.page.get_by_role("textbox", name="Model YAML")
-
-
-def has_text(reader, text):
-    expect(editor_of(reader)).to_have_value(text, timeout=WAIT_MS)
-
-
 def test_a_press_first_commits_what_was_typed(warm):
     warm.type("review Reviewers", 6)
     link = warm.copy_link()
@@ -66,10 +58,10 @@ def test_an_edited_model_outlives_an_example_a_log_and_back(warm, tmp_path):
     warm.sees_run(flatout.run("flaky-ci"))
     warm.press("Undo the last change")
     warm.sees_run(own)
-    has_text(warm, OWN)
+    warm.sees_model(OWN)
     page.go_forward()
     warm.sees_run(flatout.run("flaky-ci"))
-    warm.pick("Edited model")
+    warm.pick("Software factory (edited)")
     warm.sees_run(own)
 
     flatout.save_log(saved := flatout.run(seed=3), tmp_path / "saved.json")
@@ -84,18 +76,21 @@ def test_an_edited_model_outlives_an_example_a_log_and_back(warm, tmp_path):
 
 def test_a_draft_with_an_error_follows_the_controls_and_outlives_an_example(warm):
     draft = OWN.replace("horizon", "horizn")
+    warm.go_to("review.servers@7d=3")
     warm.edit_model(draft)
     warm.sees("horizn: unknown key")
+    warm.press("Copy link")
+    warm.sees("Not copied: mend the text")
     warm.set("review Reviewers", 2)
     draft = draft.replace("servers: 1", "servers: 2")
-    has_text(warm, draft)
+    warm.sees_model(draft)
     warm.pick("wip-limit")
-    has_text(warm, example_text("wip-limit"))
+    warm.sees_model(example_text("wip-limit"))
     expect(warm.page.get_by_text("unknown key")).to_have_count(0)
     warm.press("Restore my draft")
-    has_text(warm, draft)
+    warm.sees_model(draft)
     warm.edit_model(draft.replace("horizn", "horizon"))
-    warm.sees_run(run("code.servers=4", "review.servers=2"))
+    warm.sees_run(run("code.servers=4", "review.servers=2", "review.servers@7d=3"))
 
 
 def test_an_error_stands_by_its_cause_in_its_units_and_goes_with_it(warm):

@@ -8,6 +8,7 @@ from flatout.spec.examples import example_paths
 from flatout.spec.loading import example_text, parse_model
 from flatout_view.controls.parameters import controls
 from tests.support.calls import call
+from tests.support.controls import setting_text
 from tests.support.notebook import Notebook
 
 OWN = """\
@@ -71,7 +72,7 @@ def test_every_control_of_an_example_is_written_into_its_text(name):
     model = flatout.load(name)
     for control in controls(model, model, 1)[:-1]:
         if control.value is not None and not control.at_most:
-            value = f"{(control.value + control.step) / control.divisor:.10g}{control.suffix}"
+            value = setting_text(control, control.value + control.step)
             scenario = Scenario(name, settings={control.path: value})
             assert parse_model(scenario.text) == scenario.model, control.path
             assert scenario.text.count("#") == example_text(name).count("#")
@@ -81,7 +82,7 @@ def test_a_value_that_an_anchor_shares_stays_a_setting_and_says_so():
     shared = OWN.replace("servers: 3", "servers: &n 3").replace("servers: 1", "servers: *n")
     page = Page(shared, **{"code.servers": "5"})
     assert (page.text, page.type("Our", "My")) == (shared, "")
-    assert "code.servers = 5" in page.editor.offer["note"]
+    assert "5 servers at code" in page.editor.offer["note"]
     assert [each.servers for each in page.player.scenario.model.stations] == [5, 3]
 
 

@@ -14,6 +14,7 @@ from flatout_view.controls.parameters import controls
 from flatout_view.player.shown import first_view
 from flatout_view.replay.tables import tickets_at
 from tests.support.calls import call, upload
+from tests.support.controls import setting_text
 from tests.support.made_up import team
 from tests.support.notebook import Notebook, playing
 
@@ -96,7 +97,7 @@ def test_each_control_shows_the_value_that_it_was_given(seed):
     for control in controls(model, model, 1)[:-1]:
         if control.value is None:
             continue
-        setting = f"{control.value / control.divisor:.10g}{control.suffix}"
+        setting = setting_text(control, control.value)
         changed = Scenario(edited=text, settings={control.path: setting}).model
         again = {other.path: other.value for other in controls(changed, model, 1)}
         assert again[control.path] == pytest.approx(control.value, rel=1e-3)

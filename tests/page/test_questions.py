@@ -155,7 +155,7 @@ def test_a_loaded_point_is_told_of_while_it_is_on_screen():
     assert page.player.shown.log.hash == flatout.run(model("review.servers=3")).hash
     assert page.data == as_json(flatout.sweep(model(), ["review.servers=1,2,3"]))
     page.change("review.servers=2")
-    assert "review.servers=2" in page.view.loaded
+    assert "2 reviewers" in page.view.loaded
     page.change("")
     assert (page.player.shown.log.hash, page.view.loaded) == (first, "")
 
@@ -208,7 +208,7 @@ def test_a_sweep_is_drawn_coarsely_first_and_stale_work_is_abandoned(monkeypatch
         assert len(drawn[0].points) == 9
         assert 0 < page.view.status["progress"] < 1
         page.act("load", settings={"horizon": "3d"})
-        assert "horizon=3d" in page.view.loaded
+        assert "horizon: 3 days" in page.view.loaded
         page.change("seed=9")
         return await page.awaited_data()
 

@@ -91,6 +91,17 @@ def test_a_station_moves_with_its_comments_and_its_rework_stays_behind_it():
     assert structure.notes == ["Rework at review now goes back to review."]
 
 
+def test_a_new_kind_goes_the_first_kinds_way_until_it_is_sent_another():
+    text = edited("add", "kinds", "bug")
+    assert [each.only for each in parse_model(text).stations] == [("feature", "bug"), ("bot",), ()]
+    model = parse_model(edited("route", "bug", ["generate"], text=text))
+    assert [each.only for each in model.stations] == [
+        ("feature",),
+        ("bot", "bug"),
+        ("feature", "bot"),
+    ]
+
+
 def test_a_removed_kind_takes_its_own_stations_values_and_changes():
     model = parse_model(edited("remove", "kinds", "bot"))
     assert model.station_names == ("code", "review")

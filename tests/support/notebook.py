@@ -1,6 +1,7 @@
 """The page's widgets, joined as the cells of factory.py join them, without marimo."""
 
 from flatout.spec.loading import example_text
+from flatout_view.describe.widget import Describe
 from flatout_view.explain.widget import Explainer
 from flatout_view.forecast.widget import Forecasts
 from flatout_view.history.widget import YourHistory
@@ -21,6 +22,8 @@ class Notebook:
         self.files = LogFiles(player.open_log)
         self.explainer = Explainer(player.open_log)
         self.parts = [self.questions, self.model_text, self.history, self.files, self.explainer]
+        self.describe = Describe(player.load)
+        self.parts.append(self.describe)
         self.forecasts = Forecasts(player.seek)
         self._is_busy = self._is_stale = False
         for widget in (player, self.forecasts, *self.parts):

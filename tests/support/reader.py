@@ -1,5 +1,7 @@
 """What a reader does in the page, and what they see."""
 
+import re
+
 from playwright.sync_api import expect
 
 import flatout
@@ -16,6 +18,16 @@ _COPIED = """async (patience) => {
   for (const until = Date.now() + patience; Date.now() < until; ) {
     const text = await navigator.clipboard.readText().catch(() => "");
     if (text) return text;
+    await new Promise((done) => setTimeout(done, 50));
+  }
+}"""
+_HAS_TEXT = """async (box, [wanted, patience]) => {
+  const root = box.getRootNode();
+  const text = () =>
+    root.querySelector("textarea")?.value ??
+    root.querySelector(".cm-content").cmTile.root.view.state.doc.toString();
+  for (const until = Date.now() + patience; text() !== wanted; ) {
+    if (Date.now() > until) throw new Error(`the text is ${text()}`);
     await new Promise((done) => setTimeout(done, 50));
   }
 }"""
@@ -40,16 +52,17 @@ class Reader:
         if (back := page.get_by_role("button", name="Back to the model")).is_visible():
             back.click()
         page.get_by_role("textbox", name="Model YAML").fill(example_text("factory"))
-        for name in ("Done", "Close side by side", "Back to the defaults"):
+        for name in ("Done", "Close side by side", "Back to the defaults", "Close"):
             for button in page.get_by_role("button", name=name, exact=True).all():
                 button.dispatch_event("click")
         for tab in page.get_by_role("tab", selected=True).all():
             tab.click()
         page.get_by_role("textbox", name="Model YAML").blur()
         expect(page.get_by_role("combobox", name="Example")).to_have_value(
-            "edited model", timeout=WAIT_MS
+            re.compile("^team "), timeout=WAIT_MS
         )
         self.go_to("")
+        page.evaluate("localStorage.clear(), dispatchEvent(new Event('storage'))")
         self.scrub(7 * 86_400)
 
     def go_to(self, query):
@@ -84,6 +97,10 @@ class Reader:
 
     def edit_model(self, text):
         self.page.get_by_role("textbox", name="Model YAML").fill(text)
+
+    def sees_model(self, text):
+        """The editor draws only the lines in sight, so this asks it for them all."""
+        self.page.get_by_role("textbox", name="Model YAML").evaluate(_HAS_TEXT, [text, WAIT_MS])
 
     def open_log(self, path):
         self.page.get_by_test_id("log-file").set_input_files(path)

@@ -8,7 +8,7 @@ test("a fork's key names its exact time, even when that is the start", () => {
   assert.equal(settingKey("review.servers", null), "review.servers");
   assert.equal(settingKey("review.servers", 0), "review.servers@0s");
   assert.equal(settingKey("wip_limit", 7 * DAY + 1), "wip_limit@7d0.000001s");
-  assert.equal(forkTime(7 * DAY + 3 * HOUR + 20 * MINUTE), "7d 3h 20m");
+  assert.equal(forkTime(7 * DAY + 3 * HOUR + 20 * MINUTE), "day 7 at 03:20");
 });
 
 test("a control shows the value in force, on a slider that reaches it", () => {
@@ -37,5 +37,5 @@ test("with a start, a fork has a date, as exact as its time", () => {
     times.map((t_us) => settingKey("a.drop", t_us, start_ms)),
     ["a.drop@2027-12-06", "a.drop@2027-12-06T10:00", "a.drop@2027-11-29T00:01:00.0005"],
   );
-  assert.equal(forkTime(times[1], start_ms), "6 Dec 2027 10:00");
+  assert.equal(forkTime(times[1], start_ms), "6 Dec 2027 at 10:00");
 });

@@ -3,22 +3,22 @@ import { test } from "node:test";
 import type { Control } from "../../notebooks/flatout_view/controls/contract.ts";
 import { bounded, groupsOf } from "../../notebooks/flatout_view/controls/groups.ts";
 
-test("groups keep dotted names whole, a station called Run apart from the run, and kinds last", () => {
+test("groups keep dotted names whole, and parts of one name apart", () => {
   const owners = [
-    ["Run", -1],
-    ["Kinds", -1],
-    ["ci.v2", 0],
-    ["Run", 1],
-    ["Run", -1],
+    ["Run", ["", ""]],
+    ["ci.v2", ["stations", "ci.v2"]],
+    ["Run", ["stations", "Run"]],
+    ["Run", ["", ""]],
+    ["Run", ["kinds", "Run"]],
   ];
-  const groups = groupsOf(owners.map(([group, station]) => ({ group, station }) as Control));
+  const groups = groupsOf(owners.map(([group, part]) => ({ group, part }) as Control));
   assert.deepEqual(
     groups.map(({ name, controls }) => [name, controls.length]),
     [
       ["Run", 2],
       ["ci.v2", 1],
       ["Run", 1],
-      ["Kinds", 1],
+      ["Run", 1],
     ],
   );
 });

@@ -101,7 +101,7 @@ _KEYS = {
     "Defects.sized": Key("Larger ones break more", "The chance is for size 1, and grows."),
     "Station.pools": Key("Pools", "Shared people who work here, in place of its own.",
                          names="pools", main=True, also="team teams who by"),
-    "Station.sized": Key("Time grows with size", "Time grows as size to this power; true is 1."),
+    "Station.sized": Key("Time grows with size", "The power of size: 1 or true is in proportion."),
     "Station.rework": Key("Rework", "Sends some tickets back to this or an earlier station.",
                           main=True, also="retry fail fails failure failures reject loop"),
     "Station.batch": Key("Batch", "One server takes several tickets at once."),

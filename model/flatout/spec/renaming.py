@@ -1,6 +1,6 @@
 """Follows a station, pool or kind to its new name, in a model's data and in settings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, get_args, get_origin
 
@@ -88,6 +88,12 @@ def renamings(before: Model, after: Model) -> Iterator[Renaming]:
         for was, now in zip(old, new, strict=True) if len(old) == len(new) else ():
             if was not in new and now not in old:
                 yield Renaming(before, listing, was, now)
+
+
+def carried(settings: Mapping[str, str], renamed: Sequence[Renaming]) -> dict[str, str]:
+    """Each renaming reads paths by the old model, so one path follows only one of them."""
+    moved = ([each.setting(*pair) for each in renamed] + [pair] for pair in settings.items())
+    return dict(next((new for new in each if new != each[-1]), each[-1]) for each in moved)
 
 
 def part_within(annotation: Any) -> type[Part] | None:

@@ -11,6 +11,7 @@ from flatout.errors import InputError, quoted, suggestion
 from flatout.spec.dates import Moment
 from flatout.spec.distributions import Shape, Time
 from flatout.spec.model import Arrivals, Change, Kind, Model, OwnValues, Part, Pool, Station
+from flatout.spec.rates import gap_of
 from flatout.spec.reader import fields_of, located, read_part, read_value, without_none
 from flatout.spec.sizes import DrawnSize, Size
 from flatout.spec.yaml_text import parse_yaml
@@ -109,6 +110,17 @@ def with_settings(model: Model, settings: Iterable[tuple[str, Any]]) -> Model:
         for index, station in enumerate(model.stations)
     )
     return msgspec.structs.replace(model, **changed)
+
+
+def as_gap(model: Model, path: str, value: Any) -> tuple[str, Any]:
+    """`kinds.agent.rate=14 a day` as the setting of the gap that it means. Others are unchanged."""
+    streams: dict[str, Arrivals | Kind] = {f"kinds.{kind.name}.rate": kind for kind in model.kinds}
+    stream = (streams | {"arrivals.rate": model.arrivals}).get(path)
+    if stream is None:
+        return path, value
+    with located(_shown(path)):
+        gap = gap_of(value, stream.hours).durations[0]
+    return f"{path.removesuffix('rate')}every.{'mean' if stream.every else 'exponential'}", str(gap)
 
 
 def split_path(model: Model, path: str) -> tuple[int | None, list[str]]:
@@ -290,6 +302,9 @@ def _assign(data: dict[str, Any], part: type[Part], keys: list[str], value: Any,
     if key not in fields or key == "name":
         known = [name for name in fields if name != "name"]
         raise InputError(f"{_shown(path)}: unknown key {quoted(key)}; {suggestion(key, known)}")
+    if key != "assumed" and isinstance(data.get("assumed"), tuple):
+        marks = (key, "rate") if key == "every" else (key,)
+        data["assumed"] = tuple(each for each in data["assumed"] if each not in marks) or None
     kind = without_none(fields[key].type)
     if not rest:
         data[key] = value

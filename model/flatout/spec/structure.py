@@ -73,6 +73,8 @@ class Structure:
         if listing == "kinds" and not parts:
             parts.append({"name": "other" if name == "feature" else "feature", "share": 1})
             self.notes.append(f"The tickets that it had are now of the kind {parts[0]['name']}.")
+        if listing == "kinds":
+            self._follow(next((k for k in parts if "at_once" not in k), parts[0])["name"], name)
         at = self._index(listing, after) + 1 if after else len(parts)
         parts.insert(at, {"name": name} | values[listing] | _unshared(hours))
 
@@ -124,7 +126,7 @@ class Structure:
             if key == "backlog" and value:
                 self.data.setdefault("wip_limit", 8)
         if listing == "stations" and key == "pools":
-            self._staff(part, is_shared=is_given)
+            self._share(part, is_shared=is_given)
         if key == "holidays" and is_given and not self.data.get("start"):
             first = min(since for since, _ in Holidays.parse(value).ranges)
             start = first - timedelta(days=first.weekday() + 7)
@@ -135,6 +137,33 @@ class Structure:
         _put(part, "assumed", [each for each in marks if each != key and each in part])
         if listing in ("kinds", "arrivals"):
             self._match_arrivals()
+
+    def staff(self, pool: str, stations: list[str]) -> None:
+        """Makes these, and no others, the stations that the pool serves."""
+        for station in self._list("stations"):
+            pools = _names(station.get("pools"))
+            if (pool in pools) != (station["name"] in stations):
+                others = [each for each in pools if each != pool]
+                self.set(
+                    "stations", station["name"], "pools", others + [pool] * (pool not in pools)
+                )
+
+    def route(self, kind: str, stations: list[str]) -> None:
+        """Makes these, and no others, the stations that the kind stops at."""
+        kinds = [each["name"] for each in self._list("kinds")]
+        for station in self._list("stations"):
+            only = _names(station.get("only")) or kinds
+            if (kind in only) != (station["name"] in stations):
+                only = [each for each in kinds if (each in only) != (each == kind)]
+                if not only:
+                    raise InputError(f"no other kind stops at {station['name']}; remove it instead")
+                _put(station, "only", only if only != kinds else None)
+
+    def _follow(self, leader: str, kind: str) -> None:
+        """A new kind would otherwise pass by every station that names its kinds."""
+        for station in self._list("stations"):
+            if leader in (only := _names(station.get("only"))):
+                station["only"] = [*only, kind]
 
     def _list(self, listing: str) -> list[Data]:
         return self.data.get(listing) or []
@@ -207,7 +236,7 @@ class Structure:
         elif not any(self.part("arrivals").get(key) for key in _SUPPLIES):
             self.part("arrivals")["rate"] = _SOME_ARRIVALS
 
-    def _staff(self, station: Data, *, is_shared: bool) -> None:
+    def _share(self, station: Data, *, is_shared: bool) -> None:
         if is_shared:
             for key in ("servers", "hours", "delay"):
                 station.pop(key, None)

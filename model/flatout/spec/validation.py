@@ -17,6 +17,7 @@ from flatout.spec.reader import located, read_part
 from flatout.spec.settings import (
     RESERVED_NAMES,
     Settings,
+    as_gap,
     eras,
     pairs_of,
     split_time,
@@ -44,7 +45,11 @@ def apply_settings(model: Model, settings: Settings) -> Model:
     pairs = pairs_of(settings)
     if not pairs:
         return model
-    model = with_settings(model, [pair for pair in pairs if split_time(pair[0])[1] is None])
+    untimed = [pair for pair in pairs if split_time(pair[0])[1] is None]
+    model = with_settings(model, [pair for pair in untimed if not pair[0].endswith(".rate")])
+    # A rate counts the hours of arrival, which another setting may have changed.
+    if rates := [as_gap(model, *pair) for pair in untimed if pair[0].endswith(".rate")]:
+        model = with_settings(model, rates)
     timed: dict[Moment, dict[str, object]] = {}
     for timed_path, value in pairs:
         path, at = split_time(timed_path)
@@ -60,7 +65,7 @@ def add_change(model: Model, change: Change) -> Model:
 
 
 def check_model(model: Model) -> Model:
-    """Returns the model with its dates counted from its start."""
+    """Returns the model with its dates counted from its start, and gaps in place of rates."""
     model = _with_dates_counted(model)
     if not 0 < model.horizon <= limits.HORIZON_DAYS * DAY:
         raise InputError(
@@ -76,6 +81,7 @@ def check_model(model: Model) -> Model:
     _check_pools(model)
     _check_routes(model)
     _check_same_as(model)
+    _check_assumed(model)
     _check_changes(model)
     return model
 
@@ -88,12 +94,23 @@ def _with_dates_counted(model: Model) -> Model:
             raise InputError(f"{path}: time 0 has no date; give one, such as start: 2027-01-04")
     changes = list(model.changes)
     for index, change in enumerate(changes):
+        if any(path.endswith(".rate") for path in change.set):
+            with located(f"changes[{index}].set, at {change.at}"):
+                gaps = dict(as_gap(model, *pair) for pair in change.set.items())
+            changes[index] = change = Change(change.at, gaps)  # noqa: PLW2901
         if isinstance(change.at, Moment) and change.at.when:
             with located(f"changes[{index}].at"):
                 changes[index] = Change(change.at.counted_from(model.start), change.set)
     with located("horizon"):
         horizon = Moment(parse_moment(model.horizon, model.start))  # from here on it is a length
     return msgspec.structs.replace(model, horizon=horizon, changes=tuple(changes))
+
+
+def _check_assumed(model: Model) -> None:
+    for listing in ("stations", "pools", "kinds"):
+        for index, part in enumerate(getattr(model, listing)):
+            keys = [*part.__struct_fields__, *["rate"] * (listing == "kinds")]
+            _check_known(f"{listing}[{index}].assumed", "key", part.assumed, keys)
 
 
 def _check_values(model: Model) -> None:

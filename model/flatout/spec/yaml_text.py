@@ -67,7 +67,7 @@ def dump_value(value: object) -> str:
     if isinstance(value, list):
         return f"[{', '.join(dump_value(item) for item in value)}]"
     if isinstance(value, str):
-        plain = re.fullmatch(r"\w([\w .-]*\w)?", value) and plain_scalar(value) == value
+        plain = re.fullmatch(r"\w([\w .-]*[\w%])?", value) and plain_scalar(value) == value
         escaped = re.sub(r"[^\w -~]", _escape, json.dumps(value, ensure_ascii=False))
         return value if plain else escaped
     return json.dumps(value)

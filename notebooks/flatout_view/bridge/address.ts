@@ -1,6 +1,7 @@
 // The address that restores a run, a moment in it and a question. flatout/scenario.py reads it.
 
 import { exactDuration } from "./durations.ts";
+import { page } from "./page.ts";
 
 // marimo reads these keys itself: they belong to the page, never to a scenario.
 const PRIVATE_KEYS = ["session_id", "access_token"];
@@ -113,15 +114,26 @@ export const linkedForecast = (address: string) =>
 /** After a `step`, the browser's Back returns to the address as it is now. Undo does for an edit. */
 export function setAddress(address: string, step?: "edit" | "view"): void {
   try {
-    if (step) history.pushState({ ...history.state, flatoutUndoes: step === "edit" }, "", address);
-    else if (address !== location.href) history.replaceState(history.state, "", address);
+    guardState();
+    const state = { ...history.state, flatoutTeam: page.team };
+    const isSame = address === location.href && page.team === history.state?.flatoutTeam;
+    if (step) history.pushState({ ...state, flatoutUndoes: step === "edit" }, "", address);
+    else if (!isSame) history.replaceState(state, "", address);
   } catch {
     // A sandboxed frame may not change its address. The button still gives the link.
   }
 }
 
+/** marimo empties the entry's state as it starts, which would disable Undo after a reload. */
+function guardState(): void {
+  if (Object.hasOwn(history, "replaceState")) return;
+  const replace = history.replaceState.bind(history);
+  history.replaceState = (state, ...rest) => replace({ ...history.state, ...state }, ...rest);
+}
+
 export const canUndo = (): boolean => Boolean(history.state?.flatoutUndoes);
 
 export function undo(): void {
+  page.isUndoing = canUndo();
   if (canUndo()) history.back();
 }

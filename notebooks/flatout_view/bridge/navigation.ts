@@ -4,6 +4,7 @@ import { page } from "./page.ts";
 
 const EVENT = "flatout-go";
 const VIEW_EVENT = "flatout-view";
+const ASK_EVENT = "flatout-ask";
 const FRAME_EVENT = "flatout-frame";
 
 /** A part that is not there yet is gone to when it comes. */
@@ -11,6 +12,22 @@ export function goTo(part: string): void {
   page.wanted = part;
   dispatchEvent(new Event(VIEW_EVENT));
   dispatchEvent(new Event(EVENT));
+}
+
+/** The interview, a part's form or the saved teams: see describe/panels.ts. */
+export function openPanel(...subject: string[]): void {
+  page.subject = subject;
+  goTo("describe");
+}
+
+/** Opens a tab with this question, which is a link's query. */
+export function askQuestion(query: string): void {
+  dispatchEvent(new CustomEvent(ASK_EVENT, { detail: query }));
+  goTo("replay");
+}
+
+export function onQuestion(listener: (query: string) => void, signal: AbortSignal): void {
+  addEventListener(ASK_EVENT, (event) => listener((event as CustomEvent).detail), { signal });
 }
 
 /** `listener` is heard first, so that it can show the view that holds the part. */

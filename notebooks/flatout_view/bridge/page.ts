@@ -15,6 +15,18 @@ interface Page {
   shareNotebook?: () => Promise<string>;
   /** The part that the reader asked for, until it is there to go to. */
   wanted?: string;
+  /** The panel of "describe" that the reader asked for, and what it is to show. */
+  subject?: string[];
+  /** The id of the reader's team that is on screen. */
+  team?: string;
+  /** The team whose scenario is on its way. Without a query, it is the interview's next. */
+  nextTeam?: { id: string; query?: string };
+  /** Set by Undo, to tell it from the browser's Back. */
+  isUndoing?: boolean;
+  /** Resolves with what is wrong with the model's text as it was typed; "" if nothing is. */
+  textProblem?: () => Promise<string>;
+  /** What the browser's storage has refused. */
+  unstored?: Map<string, string | null>;
   /** The elements whose shadow roots are ours. */
   hosts?: WeakSet<EventTarget>;
 }
@@ -51,7 +63,11 @@ function pressWhileTyping(event: Event): HTMLElement | undefined {
     isOurs ||= Boolean(page.hosts?.has(focused));
     focused = focused.shadowRoot.activeElement;
   }
-  if (!isOurs || !focused?.matches("textarea, input:not([type=range], [type=file])")) return;
+  if (
+    !isOurs ||
+    !focused?.matches("textarea, [contenteditable], input:not([type=range], [type=file])")
+  )
+    return;
   // Enter in a form clicks its button, and the focus should stay in the box.
   if (event.type === "click" && (event as MouseEvent).detail === 0) return;
   return event.composedPath().find((each) => each instanceof HTMLButtonElement);

@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from flatout import Log
+from flatout import InputError, Log
+from flatout.errors import quoted
 from flatout.scenario import Scenario
-from flatout_view.bridge import Source
-from flatout_view.bridge.widget import Bridge
+from flatout_view.bridge import Reply, Source
+from flatout_view.bridge.build_files import on_demand_files, site_paths
+from flatout_view.bridge.widget import Bridge, trait
 
 
 class Load(Protocol):
@@ -22,12 +24,15 @@ OpenLog = Callable[[str, Log], None]
 class Part(Bridge):
     """Made once, so that a draft, a file or an open tab outlives every rerun."""
 
+    paths = trait({})
+    """Where on-demand.ts finds the files of a built site."""
+
     scenario: Scenario
     shown_log: Log
     source = Source()
 
     def __init__(self, **traits: Any) -> None:
-        super().__init__(**traits)
+        super().__init__(paths=site_paths(), **traits)
         self._listeners: list[Callable[[], None]] = []
 
     def show(self, scenario: Scenario, log: Log, source: Source = source) -> None:
@@ -38,3 +43,9 @@ class Part(Bridge):
 
     def on_show(self, listener: Callable[[], None]) -> None:
         self._listeners.append(listener)
+
+    def do_asset(self, name: str) -> Reply:
+        """Under `marimo run`, where no site holds the file."""
+        if name not in (files := on_demand_files()):
+            raise InputError(f"this copy of Flatout lacks {quoted(name)}")
+        return Reply(content=files[name].read_bytes())

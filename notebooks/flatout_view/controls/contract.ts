@@ -6,8 +6,10 @@ export interface Control {
   path: string;
   /** The station that it belongs to; -1 for the run as a whole. */
   station: number;
-  /** Its heading: the station's name, "Run", "Kinds" or "Pool NAME". */
+  /** Its heading: the station's name, "Run", a kind's name or "Pool NAME". */
   group: string;
+  /** The list and the name of the group's part; both empty for the run. */
+  part: [string, string];
   label: string;
   /** null stands for `unlimited`. */
   value: number | null;
@@ -16,6 +18,8 @@ export interface Control {
   /** The setting's text is `value / divisor` followed by `suffix`: 25 % is "0.25", 45 min "45m". */
   divisor: number;
   suffix: string;
+  /** Not 0 for a rate: so many in this time. Its setting is the gap between two. */
+  period_us: number;
   /** The slider's range. A typed number may lie outside it. */
   min: number;
   max: number;
@@ -47,7 +51,7 @@ export interface Fork {
   /** Its key in the query, which removes it when deleted; null for one of the model's own. */
   key: string | null;
   at_us: number;
-  /** Such as "review.servers = 2". */
+  /** Such as "2 reviewers". */
   text: string;
 }
 
@@ -61,6 +65,10 @@ export interface Choices {
   epoch_ms: number | null;
   /** The scenario as a link's query, without `t` or `hash`; null in someone's own notebook. */
   query: string | null;
+  /** The model's name, or the opened file's. */
+  title: string;
+  /** What led here. Quick changes with one step are undone together; "back" and "link" never. */
+  step: string;
   /** Whether a saved log or a history is on screen, in place of the scenario's run. */
   opened: boolean;
 }

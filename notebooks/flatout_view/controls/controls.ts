@@ -1,11 +1,22 @@
 // The model's parameters in their groups. They set the whole run, or in a fork the rest of it.
 
-import { button, html, icon, setAvailable, setText, tinted } from "../bridge/dom.ts";
+import { button, html, icon, iconButton, setAvailable, setText, tinted } from "../bridge/dom.ts";
+import { openPanel } from "../bridge/navigation.ts";
 import type { Choices, Control } from "./contract.ts";
 import { controlAt, forkTime, settingKey } from "./forks.ts";
 import { bounded, type Group, groupsOf } from "./groups.ts";
 import { ListParameter, Parameter, TextParameter } from "./parameter.ts";
 import type { RequestPacer } from "./requests.ts";
+
+function additions(): HTMLElement {
+  const add = (one: string) =>
+    button(
+      { "aria-label": `New ${one}` },
+      () => openPanel("edit", `${one}s`, "", "add"),
+      `+ ${one}`,
+    );
+  return html("div", { class: "buttons additions" }, ...["station", "pool", "kind"].map(add));
+}
 
 export class Controls {
   readonly element: HTMLElement;
@@ -33,7 +44,13 @@ export class Controls {
   ) {
     const title = html("h2", {}, this.title);
     const heading = html("div", { class: "heading" }, title, this.reset, this.done);
-    this.element = html("section", { class: "controls", hidden: "" }, heading, this.groups);
+    this.element = html(
+      "section",
+      { class: "controls", hidden: "" },
+      heading,
+      this.groups,
+      additions(),
+    );
   }
 
   /** Whether the pacer's refusal stands under the control that caused it. */
@@ -119,9 +136,14 @@ export class Controls {
 
   private explain(refused: Control): void {
     const { element } = this.parameters.get(refused.path) as Parameter;
-    const text = this.pacer.refusal?.text ?? "";
+    // It stands under its control, so the path that it starts with would only be in the way.
+    const text = (this.pacer.refusal?.text ?? "").replace(
+      /^(the \w+ at \S+: )?[^:;]*[.\]_][^:;]*: /,
+      "",
+    );
     // The model holds a chance from 0 to 1, but this box takes it in percent.
-    const said = refused.unit === "%" && /0 to 1/.test(text) ? "Give 0 to 100%" : text;
+    let said = refused.unit === "%" && /0 to 1/.test(text) ? "Give 0 to 100%" : text;
+    if (refused.period_us && /empty value/.test(text)) said = "Give a number above 0";
     setText(this.problem, `${said}. The last good run is still shown.`);
     if (this.problem.parentNode !== element) element.append(this.problem);
   }
@@ -136,10 +158,13 @@ export class Controls {
   }
 
   private newGroup({ name, station, controls }: Group): HTMLElement {
-    const head = html("div", { class: "heading" }, html("h3", { title: name }, name));
+    const { part } = controls[0];
+    const label = `Edit ${part[1] ? name : "the run"}`;
+    const edit = iconButton("edit", label, () => openPanel("edit", ...part));
+    const head = html("div", { class: "heading" }, html("h3", { title: name }, name), edit);
     const parameters = controls.map((control) => this.newParameter(control));
     const group = html("div", { class: "group" }, head, ...parameters);
-    const [key, folded] = [`${station} ${name}`, controls.filter(({ main }) => !main).length];
+    const [key, folded] = [`${part}`, controls.filter(({ main }) => !main).length];
     const more = button({ class: "quiet more" }, () => {
       if (!this.unfolded.delete(key)) this.unfolded.add(key);
       fold();

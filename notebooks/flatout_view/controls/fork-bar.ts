@@ -51,12 +51,12 @@ export class ForkBar {
       this.playhead.seek(at_us);
     };
     const time = forkTime(at_us, epoch_ms);
-    const words = [html("strong", {}, time), " ", html("span", {}, text)];
+    const words = [html("strong", {}, `From ${time},`), " ", html("span", {}, text)];
     if (key === null) {
       const note = html("small", {}, "in the model");
       return html("li", { class: "fixed" }, button({ title: text }, seek, ...words, " ", note));
     }
-    const remove = iconButton("close", `Remove fork ${text} at ${time}`, () => {
+    const remove = iconButton("close", `Remove fork ${text} from ${time}`, () => {
       this.button.focus();
       this.onRemove(key);
     });

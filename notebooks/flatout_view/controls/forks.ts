@@ -1,6 +1,6 @@
 // A fork is a setting that applies from a moment on.
 
-import { dateAndTime, exactDate, exactDuration } from "../bridge/durations.ts";
+import { DAY, dateAndTime, exactDate, exactDuration } from "../bridge/durations.ts";
 import type { Control } from "./contract.ts";
 
 /** The query's key for a control: from `fork_us` on, or for the whole run if that is null. */
@@ -22,10 +22,13 @@ export function controlAt(control: Control, t_us: number): Control {
   return { ...control, value, min: Math.min(min, value ?? min), max: Math.max(max, value ?? max) };
 }
 
-/** "7d 3h 20m" or "6 Dec 2027 03:20": exact, so that two forks never read the same. */
+/** "day 7 at 03:20" or "6 Dec 2027 at 03:20": exact, so that two forks never read the same. */
 export function forkTime(t_us: number, epoch_ms: number | null = null): string {
-  if (epoch_ms === null) return exactDuration(t_us).replace(/(?<=[dhm])(?=\d)/g, " ");
-  return [dateAndTime(t_us, epoch_ms)[0], ...exactDate(t_us, epoch_ms).split("T").slice(1)].join(
-    " ",
-  );
+  const day = epoch_ms === null ? `day ${Math.floor(t_us / DAY)}` : dateAndTime(t_us, epoch_ms)[0];
+  return [
+    day,
+    ...exactDate(t_us, epoch_ms ?? 0)
+      .split("T")
+      .slice(1),
+  ].join(" at ");
 }

@@ -11,16 +11,12 @@ export interface Group {
 
 const LENGTHS: Record<string, number> = { d: DAY, h: HOUR, m: MINUTE, s: SECOND };
 
-/** Kinds come last, since their many controls would push the stations' out of sight. */
-const placeOf = ({ station, group }: Control): number =>
-  station < 0 && group === "Kinds" ? Number.MAX_SAFE_INTEGER : station;
-
-/** The run's own group comes first. A station may be called "Run" too, and stays apart. */
+/** In the order of their first controls. Two parts may share a name, and stay apart. */
 export function groupsOf(controls: Control[]): Group[] {
   const groups = new Map<string, Group>();
-  for (const control of controls.toSorted((one, other) => placeOf(one) - placeOf(other))) {
+  for (const control of controls) {
     const { group: name, station } = control;
-    const key = `${station} ${name}`;
+    const key = `${control.part}`;
     const group = groups.get(key) ?? { name, station, controls: [] };
     groups.set(key, group);
     group.controls.push(control);

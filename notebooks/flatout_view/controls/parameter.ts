@@ -7,8 +7,8 @@ import { settingText } from "./requests.ts";
 // A longer unit does not fit beside the box.
 const LONGEST_UNIT = 4;
 
-/** The labels of the run and of the kinds need no heading to tell them apart. */
-const standsAlone = ({ station, path }: Control) => station < 0 && !path.startsWith("pools.");
+/** The labels of the run need no heading to tell them apart. */
+const standsAlone = ({ part }: Control) => !part[0];
 
 function accessibleName(control: Control): string {
   const { group, label } = control;

@@ -1,17 +1,24 @@
-"""A control for each value in a model. `Control` in contract.ts is the same type."""
+"""A control for each value that a model uses, read off its types. contract.ts has `Control` too."""
 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
+from functools import cache
+from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from flatout import Model
 from flatout.spec.dates import Holidays
 from flatout.spec.distributions import Shape, Time
-from flatout.spec.durations import DAY, HOUR, MINUTE, SECOND
+from flatout.spec.durations import DAY, HOUR, MINUTE, SECOND, Duration
 from flatout.spec.hours import Hours
-from flatout.spec.model import Kind, OwnValues, Pool, Station
-from flatout.spec.network import called, visit_of
+from flatout.spec.keys import LISTINGS, Key, key_of
+from flatout.spec.model import Chance, Kind, OwnValues, Part, Priority, Station
+from flatout.spec.network import called, is_endless, visit_of
+from flatout.spec.rates import period_us, usual_period
+from flatout.spec.reader import fields_of, without_none
 from flatout.spec.settings import can_change, eras
+from flatout.spec.sizes import MILLION, Size
 
 WHOLE_RUN = -1
 
@@ -21,6 +28,10 @@ _POINTS = {
     Shape.UNIFORM: ("low", "high"),
     Shape.TRIANGULAR: ("low", "mode", "high"),
 }
+# These say what the model is. The form under "Edit" changes them.
+_NO_CONTROL = {"version", "name", "question", "changes", "initial", "assumed", "by_kind"}
+_NO_CONTROL |= {"arrivals", "backlog", "delay", "guessed", "sized", "to", *LISTINGS} - {"pools"}
+_SUPPLY = ("at_once", "every", "hours")
 
 
 @dataclass(frozen=True)
@@ -34,9 +45,11 @@ class Control:
     unit: str = ""
     divisor: float = 1
     suffix: str = ""
+    period_us: float = 0
     unlimited: bool = False
     station: int = WHOLE_RUN
     group: str = "Run"
+    part: tuple[str, str] = ("", "")
     text: str | None = None
     placeholder: str = ""
     options: Sequence[str] = ()
@@ -49,12 +62,12 @@ class Control:
 
 def controls(model: Model, base: Model, seed: int) -> list[Control]:
     """Units and ranges come from `base`, so that they hold still under a moving slider."""
-    frames = {control.path: control for control in _controls(base, model)}
-    own = list(_controls(model, base))
+    own = list(_Walk(model, base, base).controls())
+    frames = {c.path: c for c in (own if model is base else _Walk(base, model, base).controls())}
     shown = {c.path: _within(frames.get(c.path, c), c) for c in own}
     steps: dict[str, dict[int, float | None]] = {p: {} for p in shown if can_change(model, p)}
     for at, era in eras(model):
-        for control in own if era is model else _controls(era, base):
+        for control in own if era is model else _Walk(era, base, base).controls():
             if control.path in steps:
                 steps[control.path][int(at)] = _within(shown[control.path], control).value
     for path, values in steps.items():
@@ -70,181 +83,193 @@ def _within(frame: Control, control: Control) -> Control:
     lengths = {suffix: length for length, _, suffix in _UNITS} | {"": 1}
     value = float(f"{control.value * lengths[control.suffix] / lengths[frame.suffix]:.12g}")
     value = value if value == int(value) else float(f"{value:.4g}")
-    least, most = min(frame.min, value), max(frame.max, value)
-    return replace(frame, label=control.label, value=value, min=least, max=most)
+    ends = {"min": min(frame.min, value), "max": max(frame.max, value)}
+    own: dict[str, Any] = {"label": control.label, "period_us": control.period_us, **ends}
+    return replace(frame, value=value, **own)
 
 
-def _controls(model: Model, other: Model) -> Iterator[Control]:
-    """An optional number has a control if either model uses it, so that zero does not remove it."""
-    arrivals = model.arrivals
-    if arrivals.every:
-        yield from _times("arrivals.every", "Arrival gap", arrivals.every)
-    if arrivals.hours or other.arrivals.hours:
-        yield _hours("arrivals.hours", "Arrival hours", arrivals.hours)
-    wip_limit = _count("wip_limit", "WIP limit", model.wip_limit, 1, "tickets")
-    yield replace(wip_limit, unlimited=not arrivals.backlog, max=max(wip_limit.max, 50), main=True)
-    yield replace(_duration("horizon", "Horizon", model.horizon), main=True)
-    if model.start or other.start:
-        yield _text("start", "Start", str(model.start or ""), "no date")
-        yield _holidays("holidays", model.holidays)
-    for kind in model.kinds:
-        twin_kind = next((each for each in other.kinds if each.name == kind.name), kind)
-        yield from _own_arrivals(kind, twin_kind)
-        yield from (replace(control, group="Kinds") for control in _kind(kind, model))
-    for pool in model.pools:
-        twin_pool = next((each for each in other.pools if each.name == pool.name), pool)
-        yield from (replace(c, group=f"Pool {pool.name}") for c in _pool(pool, twin_pool))
-    for index, (station, twin) in enumerate(zip(model.stations, other.stations, strict=True)):
-        own = [*_station(station, twin, model.kinds), *_routing(station, twin, model)]
-        if station.name in model.initial | other.initial:
-            waiting = model.initial.get(station.name, 0)
-            own.append(_count(f"initial.{station.name}", "Waiting at first", waiting, 0, "tickets"))
-        yield from (replace(control, station=index, group=station.name) for control in own)
+class _Key(NamedTuple):
+    name: str
+    type: Any
+    default: Any
+    words: Key
 
 
-def _own_arrivals(kind: Kind, twin: Kind) -> Iterator[Control]:
-    if kind.every:
-        yield from _times(f"kinds.{kind.name}.every", f"Gap of {kind.name}", kind.every)
-    if kind.hours or twin.hours:
-        yield _hours(f"kinds.{kind.name}.hours", f"Arrival hours of {kind.name}", kind.hours)
+@cache
+def _keys(part: type[Part]) -> list[_Key]:
+    skipped = _NO_CONTROL | ({"pools"} if part is Model else set())
+    return [
+        _Key(name, without_none(field.type), field.default, key_of(part, name))
+        for name, field in fields_of(part).items()
+        if name not in skipped
+    ]
 
 
-def _kind(kind: Kind, model: Model) -> Iterator[Control]:
-    name, path = kind.name, f"kinds.{kind.name}"
-    if kind.share is not None:
-        yield _factor(f"{path}.share", f"{name} share", kind.share, unit="", least=0)
-    yield _factor(f"{path}.size", f"{name} size", kind.size)
-    yield _priority(f"{path}.priority", f"{name} priority", kind.priority)
-    if defects := kind.defects:
-        chance = _chance(f"{path}.defects.chance", f"{name} defect chance", defects.chance)
-        yield replace(chance, main=True)
-        delays = _times(f"{path}.defects.after", f"Delay of {name} defects", defects.after)
-        yield from _folded(delays)
-        kinds = [each.name for each in model.kinds]
-        yield _one_of(f"{path}.defects.kind", f"{name} defects return as", defects.kind, kinds)
+class _Walk:
+    """An optional value has a control if `other` uses it too, so that zero does not remove it."""
 
+    def __init__(self, model: Model, other: Model, base: Model) -> None:
+        self._model, self._other, self._base = model, other, base
 
-def _pool(pool: Pool, twin: Pool) -> Iterator[Control]:
-    path = f"pools.{pool.name}"
-    yield _servers(path, pool)
-    if pool.hours or twin.hours:
-        yield _hours(f"{path}.hours", "Hours", pool.hours)
-    if pool.holidays or twin.holidays:
-        yield _holidays(f"{path}.holidays", pool.holidays)
-    yield from _cost_and_role(path, pool, twin)
+    def controls(self) -> Iterator[Control]:
+        """First what brings work, which is what most questions are about."""
+        model, other = self._model, self._other
+        of_kinds = []
+        for kind in sorted(model.kinds, key=lambda each: each.at_once is None):
+            path = f"kinds.{kind.name}."
+            for each in self._of(path, kind, _twin(other.kinds, kind)):
+                if each.path[len(path) :].partition(".")[0] in _SUPPLY:
+                    yield each
+                else:
+                    of_kinds.append(replace(each, group=kind.name, part=("kinds", kind.name)))
+        yield from self._of("arrivals.", model.arrivals, other.arrivals)
+        yield from sorted(self._of("", model, other), key=lambda each: each.path != "wip_limit")
+        for pool in model.pools:
+            own = list(self._of(f"pools.{pool.name}.", pool, _twin(other.pools, pool)))
+            yield from (
+                replace(c, group=f"Pool {pool.name}", part=("pools", pool.name)) for c in own
+            )
+        for index, (station, twin) in enumerate(zip(model.stations, other.stations, strict=True)):
+            name = station.name
+            own = [*self._of(f"{name}.", station, twin), *self._by_kind(station, twin)]
+            if name in model.initial | other.initial:
+                waiting = model.initial.get(name, 0)
+                own.append(_count(f"initial.{name}", "Waiting at first", waiting, 0, "tickets"))
+            yield from (replace(c, station=index, group=name, part=("stations", name)) for c in own)
+        yield from of_kinds
 
+    def _of(self, prefix: str, part: Part, twin: Part | None) -> Iterator[Control]:
+        for key in _keys(type(part)):
+            value, others = getattr(part, key.name), getattr(twin, key.name, key.default)
+            is_used = value != key.default or others != key.default
+            if isinstance(value, Part):
+                yield from self._of(f"{prefix}{key.name}.", value, others)
+            elif self._is_shown(part, twin, key.name, is_used=is_used):
+                yield from self._controls(prefix + key.name, key, value, part)
 
-def _station(station: Station, twin: Station, kinds: Sequence[Kind]) -> Iterator[Control]:
-    name, rework = station.name, station.rework
-    if not (station.pools or (station.delay and twin.delay)):
-        yield _servers(name, station)
-    yield from _times(f"{name}.time", "Time", station.time)
-    if station.hours or twin.hours:
-        yield _hours(f"{name}.hours", "Hours", station.hours)
-    if station.departs or twin.departs:
-        yield replace(
-            _hours(f"{name}.departs", "Departures", station.departs, "at once"), main=True
+    def _is_shown(self, part: Part, twin: Part | None, key: str, *, is_used: bool) -> bool:
+        if isinstance(part, Station) and isinstance(twin, Station):
+            if key == "servers":
+                return not (part.pools or (part.delay and twin.delay))
+            if key in ("only", "priority", "pools"):
+                return len(self._model.kinds) > 1 if key == "only" else bool(part.pools)
+        if key == "holidays" and isinstance(part, Model):
+            return bool(part.start or self._other.start)
+        return (
+            is_used
+            or key == "wip_limit"
+            or (isinstance(part, Kind) and key in ("size", "priority"))
         )
-    if rework:
-        yield replace(_chance(f"{name}.rework.chance", "Rework chance", rework.chance), main=True)
-        if rework.effort != 1 or (twin.rework and twin.rework.effort != 1):
-            yield _factor(f"{name}.rework.effort", "Rework effort", rework.effort)
-        if rework.limit is not None:
-            yield _count(f"{name}.rework.limit", "Rework limit", rework.limit, unit="times")
-    if station.drop or twin.drop:
-        yield _chance(f"{name}.drop", "Drop chance", station.drop)
-    if station.batch:
-        size = _count(f"{name}.batch.size", "Batch size", station.batch.size, 1, "tickets")
-        yield replace(size, main=True)
-    if station.patience:
-        yield from _folded(_times(f"{name}.patience", "Patience", station.patience))
-    for kind in kinds:
-        yield from _folded(_own_values(station, twin, kind))
-    yield from _cost_and_role(name, station, twin)
+
+    def _controls(self, path: str, key: _Key, value: Any, part: Part) -> Iterator[Control]:
+        label, is_main = key.words.label, key.words.main
+        if key.name in ("servers", "at_once"):
+            # Beside "Agents", a count of unlimited machines would look like a second such control.
+            is_aside = value == "unlimited" and is_endless(self._model)
+            yield from (replace(c, main=not is_aside) for c in _head_count(path, value, part))
+        elif key.name == "wip_limit":
+            count = _count(path, label, value, 1, "tickets")
+            is_optional = not self._model.arrivals.backlog
+            yield replace(count, unlimited=is_optional, max=max(count.max, 50), main=True)
+        elif key.name == "every":
+            yield from self._rate(path, value, part)
+        elif isinstance(value, Time | Size):
+            yield from _points(path, label, value, is_main=is_main and key.name != "size")
+        elif isinstance(value, Duration):
+            yield replace(_duration(path, label, value), main=is_main)
+        elif isinstance(value, int | float) and not isinstance(value, bool):
+            yield replace(_number(path, key, value), main=is_main)
+        elif worded := self._worded(path, key, value):
+            is_of_arrivals = isinstance(part, Kind) and key.name == "hours"
+            label += f" of {getattr(part, 'name', '')}" * is_of_arrivals
+            yield replace(worded, label=label, main=key.name == "departs")
+
+    def _worded(self, path: str, key: _Key, value: Any) -> Control | None:
+        """For what is no number. A number that is absent has no control."""
+        control = Control(path, "", None, 0, 0, text="", placeholder=key.words.absent)
+        core = get_args(key.type)[0] if hasattr(key.type, "__metadata__") else key.type
+        if key.words.names:
+            names = [part.name for part in getattr(self._model, key.words.names)]
+            if isinstance(value, tuple):
+                return replace(control, options=names, ticked=value or names)
+            return replace(
+                control, text=value or "none", options=names + ["none"] * (key.default is None)
+            )
+        if core is bool:
+            return replace(control, text=str(value).lower(), options=("true", "false"))
+        if get_origin(core) is Literal:
+            return replace(control, text=value, options=get_args(core))
+        if isinstance(core, type) and issubclass(core, Hours | Holidays):
+            return replace(control, text="; ".join(value.to_data()) if value else "")
+        return replace(control, text=str(value or "")) if core in (str, date) else None
+
+    def _rate(self, path: str, gap: Time | None, part: Any) -> Iterator[Control]:
+        if gap:
+            first = _twin(self._base.kinds, part) if isinstance(part, Kind) else self._base.arrivals
+            period = usual_period((first.every or gap).mean_us, first.hours)
+            length_us, name = period_us(period, part.hours), getattr(part, "name", "new")
+            label = f"{name[0].upper()}{name[1:]} tickets"
+            rate = _factor(f"{path}.mean", label, length_us / max(gap.mean_us, 1), f"a {period}")
+            step = min(rate.step, 1) if rate.max <= 500 else rate.step
+            yield replace(rate, period_us=length_us, step=step, min=step, main=True)
+
+    def _by_kind(self, station: Station, twin: Station) -> Iterator[Control]:
+        for kind in self._model.kinds if station.by_kind or twin.by_kind else ():
+            path, visit = f"{station.name}.by_kind.{kind.name}", visit_of(station, kind)
+            given = [each.by_kind.get(kind.name, OwnValues()) for each in (station, twin)]
+            whose = f"for {kind.name}"
+            if any(own.time for own in given):
+                yield from _points(f"{path}.time", f"Time {whose}", visit.time, is_main=False)
+            if station.rework and any(own.rework for own in given):
+                yield _chance(
+                    f"{path}.rework.chance", f"Rework chance {whose}", visit.rework_chance
+                )
+            if any(own.drop is not None for own in given):
+                yield _chance(f"{path}.drop", f"Drop chance {whose}", visit.drop_chance)
 
 
-def _own_values(station: Station, twin: Station, kind: Kind) -> Iterator[Control]:
-    path, visit = f"{station.name}.by_kind.{kind.name}", visit_of(station, kind)
-    given = [each.by_kind.get(kind.name, OwnValues()) for each in (station, twin)]
-    if any(own.time for own in given):
-        yield from _times(f"{path}.time", f"Time for {kind.name}", visit.time)
-    if station.rework and any(own.rework for own in given):
-        yield _chance(
-            f"{path}.rework.chance", f"Rework chance for {kind.name}", visit.rework_chance
-        )
-    if any(own.drop is not None for own in given):
-        yield _chance(f"{path}.drop", f"Drop chance for {kind.name}", visit.drop_chance)
+def _twin(parts: Sequence[Any], part: Any) -> Any:
+    return next((each for each in parts if each.name == part.name), part)
 
 
-def _routing(station: Station, twin: Station, model: Model) -> Iterator[Control]:
-    """Who comes to the station, who serves them, and in which order."""
-    name, kinds = station.name, [kind.name for kind in model.kinds]
-    if len(kinds) > 1:
-        yield _some_of(f"{name}.only", "Visited by", station.only or kinds, kinds)
-    if station.aside or twin.aside:
-        is_aside = str(station.aside).lower()
-        yield _one_of(f"{name}.aside", "Aside, off the line", is_aside, ("true", "false"))
-    if station.pools:
-        yield _some_of(f"{name}.pools", "Pools", station.pools, [pool.name for pool in model.pools])
-        yield _priority(f"{name}.priority", "Priority", station.priority)
-    if station.order != "oldest" or twin.order != "oldest":
-        yield _one_of(f"{name}.order", "Served next", station.order, ("oldest", "newest", "random"))
+def _head_count(path: str, count: Any, part: Any) -> Iterator[Control]:
+    is_supply = isinstance(part, Kind)
+    if count is not None:
+        word = f"{part.name} tickets at once" if is_supply and not part.role else called(part.role)
+        control = _count(path, word[0].upper() + word[1:], None if count == "unlimited" else count)
+        most = max(control.max, 30) if is_supply else control.max
+        yield replace(control, unlimited=not is_supply, max=most)
 
 
-def _servers(path: str, staff: Station | Pool) -> Control:
-    word = called(staff.role)
-    servers = None if staff.servers == "unlimited" else staff.servers
-    count = _count(f"{path}.servers", word[0].upper() + word[1:], servers)
-    return replace(count, unlimited=True, main=True)
+def _number(path: str, key: _Key, value: float) -> Control:
+    label, unit = key.words.label, key.words.unit
+    if key.type == Chance:
+        return _chance(path, label, value)
+    if key.type == Priority:
+        return Control(path, label, value, -5, 5)
+    core, bounds = get_args(key.type)
+    if core is int:
+        return _count(path, label, int(value), bounds.ge, unit)
+    return _factor(path, label, value, unit, least=int(bounds.ge != 0))
 
 
-def _cost_and_role(path: str, staff: Station | Pool, twin: Station | Pool) -> Iterator[Control]:
-    for key, label in (("per_server_hour", "Cost on duty"), ("per_busy_hour", "Cost when busy")):
-        price = getattr(staff.cost, key, 0)
-        if price or getattr(twin.cost, key, 0):
-            yield _factor(f"{path}.cost.{key}", label, price, unit="/h", least=0)
-    if staff.role or twin.role:
-        yield _text(f"{path}.role", "Role", staff.role or "", called(None, 1))
+def _points(path: str, label: str, value: Time | Size, *, is_main: bool) -> Iterator[Control]:
+    def control(path: str, label: str, point: float) -> Control:
+        is_time = isinstance(value, Time)
+        return _duration(path, label, point) if is_time else _factor(path, label, point / MILLION)
 
-
-def _folded(controls: Iterator[Control]) -> Iterator[Control]:
-    return (replace(control, main=False) for control in controls)
-
-
-def _priority(path: str, label: str, priority: int) -> Control:
-    return Control(path, label, priority, -5, 5)
-
-
-def _hours(path: str, label: str, hours: Hours | None, without: str = "always") -> Control:
-    return _text(path, label, "; ".join(hours.texts) if hours else "", without)
-
-
-def _holidays(path: str, holidays: Holidays | None) -> Control:
-    return _text(path, "Holidays", "; ".join(holidays.to_data()) if holidays else "", "none")
-
-
-def _text(path: str, label: str, text: str, placeholder: str = "") -> Control:
-    return Control(path, label, None, 0, 0, text=text, placeholder=placeholder)
-
-
-def _one_of(path: str, label: str, chosen: str, options: Sequence[str]) -> Control:
-    return replace(_text(path, label, chosen), options=options)
-
-
-def _some_of(path: str, label: str, ticked: Sequence[str], options: Sequence[str]) -> Control:
-    return replace(_text(path, label, ""), options=options, ticked=ticked)
-
-
-def _times(path: str, label: str, time: Time) -> Iterator[Control]:
-    if time.shape in _POINTS:
-        paths = [None, *(f"{path}.{point}" for point in _POINTS[time.shape]), None]
-        for at, point in enumerate(_POINTS[time.shape]):
-            control = _duration(f"{path}.{point}", f"{label}, {point}", time.durations[at])
-            is_main = point in ("median", "mode") or time.shape is Shape.UNIFORM
-            yield replace(control, main=is_main, at_least=paths[at], at_most=paths[at + 2])
+    drawn = value if isinstance(value, Time) else value.drawn
+    if drawn is None:
+        yield replace(control(path, label, MILLION * value), main=is_main)  # type: ignore[operator]
+    elif drawn.shape in _POINTS:
+        paths = [None, *(f"{path}.{point}" for point in _POINTS[drawn.shape]), None]
+        for at, point in enumerate(_POINTS[drawn.shape]):
+            own = control(f"{path}.{point}", f"{label}, {point}", drawn.durations[at])
+            main = is_main and (point in ("median", "mode") or drawn.shape is Shape.UNIFORM)
+            yield replace(own, main=main, at_least=paths[at], at_most=paths[at + 2])
     else:
-        shown = label if time.shape is Shape.FIXED else f"Mean {label[0].lower()}{label[1:]}"
-        yield replace(_duration(f"{path}.mean", shown, time.mean_us), main=True)
+        shown = label if drawn.shape is Shape.FIXED else f"Mean {label[0].lower()}{label[1:]}"
+        yield replace(control(f"{path}.mean", shown, drawn.mean_us), main=is_main)
 
 
 def _duration(path: str, label: str, length_us: float) -> Control:

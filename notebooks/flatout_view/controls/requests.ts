@@ -1,11 +1,14 @@
 // Turns edits into requests, one in flight at a time: a dragged slider makes far more edits
 // than Python can run, and only the latest matters.
 
+import { exactDuration } from "../bridge/durations.ts";
 import type { Control } from "./contract.ts";
 
 /** The text of the setting that gives a control this value. */
 export function settingText(control: Control, value: number | null): string {
   if (value === null) return "unlimited";
+  if (control.period_us)
+    return value > 0 ? exactDuration(Math.round(control.period_us / value)) : "none";
   // Plain decimals: a setting has no exponent, and 0.07 must not become 0.07000000000000001.
   const digits = { useGrouping: false, maximumFractionDigits: 12 };
   return (value / control.divisor).toLocaleString("en-US", digits) + control.suffix;

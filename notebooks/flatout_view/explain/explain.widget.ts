@@ -3,6 +3,7 @@
 import { type Bridge, widget } from "../bridge/bridge.ts";
 import { button, html, section } from "../bridge/dom.ts";
 import { namePart } from "../bridge/navigation.ts";
+import { asset, load } from "../bridge/on-demand.ts";
 import type { Explainer, Panel, Traits } from "./contract.ts";
 import styles from "./frame.css";
 
@@ -47,31 +48,16 @@ class Drawer {
 
 function explainerOf(bridge: Bridge<Traits>): Omit<Explainer, "onClose"> {
   const runListeners: (() => void)[] = [];
-  let failures = 0;
   bridge.watch({
     runs_seen() {
       for (const listener of runListeners) listener();
     },
   });
-  async function asset(name: string): Promise<string> {
-    const path = bridge.get("paths")[name];
-    if (path) return new URL(path, location.href).href;
-    const { content } = await bridge.call("asset", { name });
-    const type = name.endsWith(".js") ? "text/javascript" : "";
-    return URL.createObjectURL(new Blob([content as DataView<ArrayBuffer>], { type }));
-  }
   return {
-    asset,
+    asset: (name) => asset(bridge, name),
     ask: (module, request = {}, content) => bridge.call("ask", { module, request }, content),
     onRun: (listener) => runListeners.push(listener),
-    async load(name) {
-      const url = await asset(name);
-      // A browser remembers a failed import by its URL.
-      return import(failures ? `${url}#${failures}` : url).catch(() => {
-        failures++;
-        throw new Error(`${name} could not be fetched: check your connection, or reload.`);
-      });
-    },
+    load: (name) => load(bridge, name),
   };
 }
 

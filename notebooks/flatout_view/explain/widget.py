@@ -14,10 +14,7 @@ request)` imports `flatout_view.explain.bench`, and calls its `answer(view, requ
 import importlib
 from typing import Any
 
-from flatout import InputError
-from flatout.errors import quoted
-from flatout_view.bridge import Reply
-from flatout_view.bridge.build_files import bundle, on_demand_files, site_paths
+from flatout_view.bridge.build_files import bundle
 from flatout_view.bridge.part import OpenLog, Part
 from flatout_view.bridge.widget import trait
 
@@ -32,12 +29,11 @@ class Explainer(Part):
     _esm = bundle("explain")
 
     panels = trait([list(each) for each in PANELS.items()])
-    paths = trait({})
     runs_seen = trait(0)
     """Goes up with each run on screen, once a panel has asked anything."""
 
     def __init__(self, open_log: OpenLog) -> None:
-        super().__init__(paths=site_paths())
+        super().__init__()
         self.open_log = open_log
         self._is_used = False
         self.on_show(lambda: self.set_trait("runs_seen", self.runs_seen + self._is_used))
@@ -46,9 +42,3 @@ class Explainer(Part):
         self._is_used = True
         panel = importlib.import_module(f"{__package__}.{module}")
         return panel.answer(self, request | content)
-
-    def do_asset(self, name: str) -> Reply:
-        """Under `marimo run`, where no site holds the file."""
-        if name not in (files := on_demand_files()):
-            raise InputError(f"this copy of Flatout lacks {quoted(name)}")
-        return Reply(content=files[name].read_bytes())

@@ -166,7 +166,7 @@ class Actions:
         if not ((held := self._intake.held) and (found := held.found)):
             return None
         match name:
-            case "replay" | "forecast":
+            case "replay" | "forecast" | "describe":
                 self._replay(found.log, held.title)
                 return Reply(go_to=name)
             case "leave":

@@ -53,6 +53,7 @@ def replay_html(found: Import, is_shown: bool) -> str:
         press("Go to the replay" if is_shown else "Replay this history", "replay", "primary"),
         press("Back to the model", "leave") if is_shown else "",
         press("Forecast from it", "forecast"),
+        press("Describe your team from it", "describe"),
         press("Download it as a log", "save_log"),
     ]
     stations = ", ".join(found.log.header.stations)

@@ -5,8 +5,6 @@ import type { Figure, Notice } from "../replay/contract.ts";
 
 /** Everything around the replay. All of its text is plain text, never markup. */
 export interface Panel extends Choices {
-  /** The model's name, or the opened file's. */
-  title: string;
   /** What the model asks; may be empty. */
   question: string;
   headline: string;
@@ -19,8 +17,6 @@ export interface Panel extends Choices {
   hash: string;
   /** Which of the replications is replayed. */
   run: number;
-  /** What led here. Quick changes with one step are undone together; "back" and "link" never. */
-  step: string;
   /** Whether the notebook's `simulate` was changed, so that the query alone gives another run. */
   needs_code: boolean;
 }

@@ -10,6 +10,7 @@ from flatout.scenario import Scenario
 from flatout.spec.examples import example_paths
 from flatout.spec.loading import example_text
 from flatout.spec.settings import split_time
+from flatout.spec.words import setting_words
 from flatout_view.controls.parameters import Control, controls
 from flatout_view.replay.panel import Fork, Panel, own_changes
 
@@ -38,7 +39,9 @@ def with_scenario(panel: Panel, scenario: Scenario) -> PlayerPanel:
     start = scenario.model.start
     timed = [(key, *split_time(key, start), text) for key, text in scenario.settings.items()]
     forks = [
-        Fork(key, int(at), f"{path} = {text}") for key, path, at, text in timed if at is not None
+        Fork(key, int(at), setting_words(scenario.model, path, text))
+        for key, path, at, text in timed
+        if at is not None
     ]
     chosen = scenario.example if scenario.edited is None else None
     return replace(

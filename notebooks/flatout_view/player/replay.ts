@@ -7,10 +7,10 @@ import { page } from "../bridge/page.ts";
 import { watchTheme } from "../bridge/theme.ts";
 import controls from "../controls/controls.css";
 import { Controls } from "../controls/controls.ts";
-import { ExamplePicker } from "../controls/example-picker.ts";
 import { ForkBar } from "../controls/fork-bar.ts";
 import forks from "../controls/forks.css";
 import { type Python, RequestPacer } from "../controls/requests.ts";
+import { TeamPicker } from "../controls/team-picker.ts";
 import { ChartDock } from "../replay/chart-dock.ts";
 import type { MountCharts, Notice } from "../replay/contract.ts";
 import floor from "../replay/floor/floor.css";
@@ -25,7 +25,7 @@ import layout from "./layout.css";
 import { Share } from "./share.ts";
 import summary from "./summary.css";
 import { Summary } from "./summary.ts";
-import { invitations, type Logs, slot, Views } from "./views.ts";
+import { awaitedSlot, invitations, type Logs, slot, Views } from "./views.ts";
 
 export interface ReplayOptions extends Python, Logs {
   /** Resolves once Python has taken all that was asked; at once if it is not live. */
@@ -69,10 +69,10 @@ export class Replay {
     () => this.draw(),
     () => this.settle(),
   );
-  private readonly picker = new ExamplePicker((query) => {
+  private readonly picker = new TeamPicker((query) => {
     this.controls.fork(null);
     this.pacer.restart(query);
-  });
+  }, this.mounted.signal);
   private readonly forkBar = new ForkBar(
     this.playhead,
     (t_us) => {
@@ -120,7 +120,7 @@ export class Replay {
       html(
         "div",
         { class: "middle" },
-        slot("describe"),
+        awaitedSlot("describe", "This opens in a moment, once Python has started.", signal),
         slot("history", "Your team's history can be read once Python has started."),
         slot("explain", "The explainer opens once Python has started."),
         this.summary.element,

@@ -2,11 +2,13 @@
 
 import * as address from "../bridge/address.ts";
 import { button, html, icon, iconButton, setAvailable, setText } from "../bridge/dom.ts";
+import { goTo } from "../bridge/navigation.ts";
 import { page } from "../bridge/page.ts";
 import type { RequestPacer } from "../controls/requests.ts";
 import type { Panel } from "./contract.ts";
 
 const CONFIRMATION_MS = 2000;
+const TEXT_IS_WRONG = ": mend the text";
 // A drag, or a spell of typing, is one step to undo.
 const ONE_STEP_MS = 1500;
 
@@ -107,6 +109,10 @@ export class Share {
     const link = this.source.caughtUp().then(async () => {
       // The link would be of the run before what was typed.
       if (wasBusy && !pacer.busy && pacer.refusal) throw pacer.refusal;
+      if (await page.textProblem?.()) {
+        goTo("model");
+        throw TEXT_IS_WRONG;
+      }
       this.field.value = this.address(address.sharedLink, pacer.busy ? pacer.wanted : undefined);
       if (this.panel?.needs_code && page.shareNotebook)
         this.field.value = await page.shareNotebook();
@@ -116,7 +122,9 @@ export class Share {
     const write = async () =>
       navigator.clipboard.write([new ClipboardItem({ "text/plain": link })]);
     const [made, written] = await Promise.allSettled([link, write()]);
-    if (made.status === "rejected") return this.confirm("Not copied");
+    if (made.status === "rejected") {
+      return this.confirm(`Not copied${made.reason === TEXT_IS_WRONG ? TEXT_IS_WRONG : ""}`);
+    }
     if (written.status === "fulfilled") return this.confirm("Copied");
     this.fallback.hidden = false;
     this.field.focus();

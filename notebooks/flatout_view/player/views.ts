@@ -3,7 +3,7 @@
 
 import { linkedSource, setAddress, withView } from "../bridge/address.ts";
 import { button, html } from "../bridge/dom.ts";
-import { beforeGoing, goTo, offerFrame } from "../bridge/navigation.ts";
+import { beforeGoing, goTo, offerFrame, openPanel } from "../bridge/navigation.ts";
 
 const VIEWS = {
   simulate: { label: "Simulate", first: "replay" },
@@ -32,11 +32,19 @@ export function slot(name: string, meanwhile = ""): HTMLElement {
   return html("slot", { name }, meanwhile && html("p", { class: "awaited" }, meanwhile));
 }
 
+/** For a widget that takes no room until the reader asks for it, which may be before it has loaded. */
+export function awaitedSlot(name: string, meanwhile: string, signal: AbortSignal): HTMLElement {
+  const place = slot(name);
+  const told = html("p", { class: "awaited", role: "status" }, meanwhile);
+  beforeGoing((part) => part === name && place.append(told), signal);
+  return place;
+}
+
 export function invitations(views: Views): HTMLElement {
   return html(
     "div",
     { class: "invitations", role: "group", "aria-label": "Make it your own" },
-    button({ class: "primary" }, () => goTo("describe"), "Describe your team"),
+    button({ class: "primary" }, () => openPanel("interview"), "Describe your team"),
     button({}, () => views.go("team"), "Bring its history"),
   );
 }

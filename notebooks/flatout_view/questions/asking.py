@@ -11,6 +11,7 @@ from flatout.experiments.levers.overrides import held, overridden, warnings_of
 from flatout.experiments.registry import STUDIES, Study
 from flatout.experiments.runs.trials import Simulator
 from flatout.scenario import Question, Scenario, pairs_of, read_question
+from flatout.spec.words import settings_words
 from flatout_view.bridge import Reply
 from flatout_view.bridge.part import Load, Part
 from flatout_view.bridge.runner import PAINT, Steps, is_scenario_changing
@@ -57,7 +58,7 @@ class Asking:
         scenario = self._view.scenario.with_settings(settings)
         if self._subject and scenario != self._view.scenario:
             self._load(scenario)
-            told = ", ".join(f"{path}={value}" for path, value in settings.items())
+            told = settings_words(scenario.model, settings)
             self._loads.append((scenario, told))
             self._tell_of_load()
 
@@ -115,7 +116,9 @@ class Asking:
 
     def _tell_of_load(self) -> None:
         told = [told for scenario, told in self._loads if scenario == self._view.scenario]
-        self._view.loaded = f"The replay now has {told[-1]}." if told and self._subject else ""
+        self._view.loaded = (
+            f"The replay now has this change: {told[-1]}." if told and self._subject else ""
+        )
 
     def _pair(self, settings: Mapping[str, str]) -> None:
         if self._subject is None:

@@ -3,7 +3,7 @@
 import { setAddress, withQuestion } from "../bridge/address.ts";
 import { type Bridge, themed, widget } from "../bridge/bridge.ts";
 import { html } from "../bridge/dom.ts";
-import { namePart, showLinked } from "../bridge/navigation.ts";
+import { namePart, onQuestion, showLinked } from "../bridge/navigation.ts";
 import { page } from "../bridge/page.ts";
 import floor from "../replay/floor/floor.css";
 import { Scene } from "../replay/scene.ts";
@@ -75,11 +75,14 @@ export default widget<Traits>(
       bridge.call(name, details).then(() => name === "pair" && pair.arrive(), tell);
     });
 
-    const linked = bridge.get("linked");
-    if (linked) {
-      panel.showForm({ query: linked, intro: "", fields: [] });
+    const open = (query: string) => {
+      panel.showForm({ query, intro: "", fields: [] });
       panel.showStatus({ part: "", progress: 0, problem: "" }, true, "");
-      ask(linked);
+      ask(query);
+    };
+    onQuestion(open, bridge.signal);
+    if (bridge.get("linked")) {
+      open(bridge.get("linked"));
       showLinked(panel.element);
     }
     // What answers an older question waits for the answer to the newest, which follows it.

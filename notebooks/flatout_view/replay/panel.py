@@ -8,7 +8,7 @@ from flatout.log.course import course_of
 from flatout.log.metric_table import LEADING, THROUGHPUT, describe
 from flatout.log.metrics import Metrics, shown_metrics
 from flatout.log.verdict import headline, is_overloaded
-from flatout.spec.yaml_text import dump_value
+from flatout.spec.words import settings_words
 from flatout_view.replay.moments import epoch_ms, period_of
 
 _MOST_CHANGES_SHOWN = 20
@@ -77,9 +77,7 @@ def figures_of_runs(found: Replications) -> list[Figure]:
 
 def own_changes(model: Model) -> list[Fork]:
     return [
-        Fork(
-            None, int(change.at), ", ".join(f"{k} = {dump_value(v)}" for k, v in change.set.items())
-        )
+        Fork(None, int(change.at), settings_words(model, change.set))
         for change in model.changes[:_MOST_CHANGES_SHOWN]
     ]
 

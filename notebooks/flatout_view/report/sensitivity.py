@@ -36,7 +36,7 @@ def _tornado(found: Sensitivity) -> str:
             if mean is not None
         )
         return Strip(
-            swing.input.label,
+            found._label(swing),
             "".join(bars),
             f"{name} is {with_interval(metric, swing.low)} at {swing.text(1 - SWING)}, "
             f"and {with_interval(metric, swing.high)} at {swing.text(1 + SWING)}",

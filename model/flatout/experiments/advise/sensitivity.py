@@ -12,6 +12,7 @@ from flatout.log.claims import Claim, Says, listed
 from flatout.log.metric_table import UNDEFINED, describe
 from flatout.spec.durations import HOUR, MINUTE
 from flatout.spec.model import Model
+from flatout.spec.words import is_assumed
 
 SWING = 0.25
 NOTHING = "no single change"
@@ -88,7 +89,22 @@ class Sensitivity(Answer):
 
     def claims(self) -> list[Claim]:
         catch = Claim(f"The catch in {self.recommendation} is that {self._catch}.")
-        return self._robustness() + [catch] * bool(self._catch)
+        return self._to_measure() + self._robustness() + [catch] * bool(self._catch)
+
+    def _is_assumed(self, swing: Swing) -> bool:
+        return is_assumed(self.setup.model, swing.input.path)
+
+    def _label(self, swing: Swing) -> str:
+        return swing.input.label + " (assumed)" * self._is_assumed(swing)
+
+    def _to_measure(self) -> list[Claim]:
+        inputs = [swing.input for swing in self.swings if self._is_assumed(swing)]
+        if not inputs:
+            return []
+        first = f"Measure the {inputs[0].label} first"
+        if len(inputs) == 1:
+            return [Claim(f"{first}: it is only assumed.")]
+        return [Claim(f"{first}: of {len(inputs)} inputs that are only assumed, it matters most.")]
 
     def _robustness(self) -> list[Claim]:
         subject, claims = f"The recommendation, {self.recommendation},", []
@@ -139,10 +155,10 @@ class Sensitivity(Answer):
                 )
             )
             ends = (metric.text(end.mean, means) for end in (swing.low, swing.high))
-            return [swing.input.label, swing.text(), *ends, *flips]
+            return [self._label(swing), swing.text(), *ends, *flips]
 
         heads = ["Input", "Value", f"{metric.column}, input 25% lower", "Input 25% higher"]
-        rows = [cells(swing) for swing in self.swings]
+        rows = [cells(swing) for swing in sorted(self.swings, key=self._is_assumed, reverse=True)]
         return [Table("The inputs", [*heads, "Flips below", "Flips above"], rows)]
 
     def provenance(self) -> Provenance:

@@ -69,7 +69,7 @@ def self_contained(options: Iterable[OptionSource]) -> list[str]:
         if isinstance(option, Model):
             texts.append(_written_out(option.name or "", option))
             continue
-        name, source = _split_name(text := os.fspath(option).strip())
+        name, source = split_name(text := os.fspath(option).strip())
         is_file = source.lower().endswith(_MODEL_SUFFIXES) and not source.startswith("{")
         if is_file and ("=" not in source or os.path.isfile(source)):  # noqa: PTH113
             text = _written_out(name or Path(source).name, load(source))
@@ -108,7 +108,7 @@ def _as_name(text: str) -> str:
     return " ".join(re.sub(r"[={]|:(?=\s|$)", " ", text).split())
 
 
-def _split_name(text: str) -> tuple[str, str]:
+def split_name(text: str) -> tuple[str, str]:
     named = _NAMED.fullmatch(text)
     return (named[1].strip(), named[2]) if named else ("", text)
 
@@ -118,7 +118,7 @@ def _variant(model: Model, text: str, hold: bool) -> Variant:
     is_path = text.startswith(
         tuple(f"{station}." for station in model.station_names if ":" in station)
     )
-    name, body = ("", text) if is_path else _split_name(text)
+    name, body = ("", text) if is_path else split_name(text)
     if body in example_paths():
         return Variant(name, text, {}, load(body))
     if body.startswith("{") and body.endswith("}"):

@@ -1,0 +1,1 @@
+"""Describe your team: ten questions that write a model."""

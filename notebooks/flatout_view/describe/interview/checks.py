@@ -1,0 +1,127 @@
+"""Holds the answers against each other, with the traffic equations of the model that they write."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+
+from flatout.spec.durations import WEEK
+from flatout.spec.hours import Hours
+from flatout.spec.loading import parse_model
+from flatout.spec.model import Model
+from flatout.spec.traffic import traffic
+from flatout_view.describe.interview.questions import RELEASES, Answers
+from flatout_view.describe.interview.writing import model_text
+
+_FULL = 0.9
+"""A load past which queues are long, and no real team has room for a meeting."""
+_IDLE = 0.25
+_USUAL = 0.75
+
+
+@dataclass(frozen=True)
+class Mend:
+    label: str
+    answers: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Doubt:
+    text: str
+    keys: tuple[str, ...]
+    """The answers that it concerns."""
+    mends: list[Mend] = field(default_factory=list)
+    is_impossible: bool = False
+
+
+def doubts(answers: Answers, model: Model) -> list[Doubt]:
+    """`model` is the one that `answers` wrote."""
+    loads = _loads(answers, model)
+    return [*_of_engineers(answers, loads[""]), *_of_steps(answers, loads), *_of_target(answers)]
+
+
+def _loads(answers: Answers, model: Model) -> dict[str, float]:
+    """Of the engineers' own changes alone, on each station's people. The engineers are ""."""
+    flow = traffic(msgspec.structs.replace(model, kinds=model.kinds[:1]))
+    return {
+        "" if limit.pools else model.stations[limit.stations[0]].name: (
+            answers["shipped"] / WEEK / limit.capacity_per_us
+        )
+        for limit in sorted(flow.limits, key=lambda limit: -limit.capacity_per_us)
+    }
+
+
+def _of_engineers(answers: Answers, load: float) -> Iterator[Doubt]:
+    if _IDLE <= load <= _FULL:
+        return
+    engineers, shipped, hours = answers["engineers"], answers["shipped"], answers["code_hours"]
+    people = f"{engineers:,} {'person' if engineers == 1 else 'people'}"
+    mends = []
+    if 0.1 <= (most := _round(shipped * _USUAL / load)) <= 20_000:
+        mends.append(Mend(f"We ship {most:,g} a week", {"shipped": most}))
+    # The load is a straight line in the time of a change.
+    halved = answers.but(code_hours=max(hours / 2, 0.01))
+    slope = (load - _loads(halved, parse_model(model_text(halved)))[""]) / (hours / 2)
+    if slope and 0.1 <= (fitting := _round(hours + (_USUAL - load) / slope)) <= 1000:
+        mends.append(Mend(f"A change takes {fitting:g} h", {"code_hours": fitting}))
+    if answers["elsewhere"] < (needed := math.ceil(engineers * load / _USUAL)) <= 2000:
+        # The default of what they ship would follow their number.
+        mends.append(Mend(f"We are {needed:,}", {"engineers": needed, "shipped": shipped}))
+    if load >= 1:
+        said = f"cannot ship {shipped:,g} a week, only about {_round(shipped / load):,g}"
+    elif load > _FULL:
+        said = f"would be busy {load:.0%} of the week before any meeting or agent"
+    else:
+        said = f"fill only {load:.0%} of their week, so agents would look too easy to absorb"
+    keys = ("engineers", "hours", "shipped", "code_hours")
+    yield Doubt(f"At these times, {people} {said}. Which is off?", keys, mends, load >= 1)
+
+
+def _of_steps(answers: Answers, loads: dict[str, float]) -> Iterator[Doubt]:
+    given = (answers.measured | answers.given).get("steps", [])
+    for at, step in enumerate(answers["steps"]):
+        if step["who"] != "people" or (load := loads[step["name"]]) <= _FULL:
+            continue
+
+        def mend(label: str, at: int = at, **change: float) -> Mend:
+            return Mend(label, {"steps": [*given[:at], given[at] | change, *given[at + 1 :]]})
+
+        name, count, shipped = step["name"], step["people"], answers["shipped"]
+        people, minutes = math.ceil(count * load / _USUAL), _round(step["minutes"] * _USUAL / load)
+        said = f"can take only about {_round(shipped / load):,g} of the {shipped:,g} changes a week"
+        yield Doubt(
+            f"At this time, {count} {'person' if count == 1 else 'people'} in {name} "
+            f"{said if load >= 1 else f'would be busy {load:.0%} of the week'}. Which is off?",
+            ("steps",),
+            [
+                mend(f"{name} has {people:,} people", people=people),
+                mend(f"{name} takes {minutes:g} min", minutes=minutes),
+            ],
+            load >= 1,
+        )
+
+
+def _of_target(answers: Answers) -> Iterator[Doubt]:
+    """By the work alone: 15% of changes take 1.9 times the average, or just miss a release."""
+    hours = Hours(answers["hours"])
+    writing_days = 1.9 * answers["code_hours"] / (hours.weekly_us / 3.6e9 / hours.working_days)
+    waiting_days = {"weekly": 5.5, "twice": 3.5}.get(answers["release"], 0)
+    target = answers["target_days"]
+    if target >= max(writing_days, waiting_days):
+        return
+    cause = f"a change takes {answers['code_hours']:g} h to write"
+    if waiting_days > writing_days:
+        cause = f"you release {RELEASES[answers['release']][0].lower()}"
+    others = {key: value for key, value in answers.given.items() if key != "target_days"}
+    usual = Answers(others, answers.measured)["target_days"]
+    yield Doubt(
+        f"Even with no queue, 85% cannot go live within {target:g} days while {cause}.",
+        ("target_days",),
+        [Mend(f"Within {usual} days", {"target_days": usual})],
+    )
+
+
+def _round(number: float) -> float:
+    return float(f"{number:.2g}")
