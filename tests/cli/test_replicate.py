@@ -19,6 +19,19 @@ def test_the_json_has_the_fixed_shape(cli):
     assert deploys["ci95"][0] < deploys["mean"] < deploys["ci95"][1]
 
 
+def test_run_and_replicate_tell_of_the_settled_state(cli):
+    stable = "--set review.servers=2 --set code.servers=6 --set horizon=6h"
+    data = cli(f"replicate {stable} --json").json
+    assert data["settled"].keys() == data["metrics"].keys()
+    settled, early = (data[key]["lead_time_p85_hours"]["mean"] for key in ("settled", "metrics"))
+    assert settled > 1.2 * early
+    for command in ("run", "replicate"):
+        out = cli(f"{command} {stable}").out
+        assert f"85% of tickets ship within {settled:.1f} h" in out
+        assert "More agents ship no more" in out
+        assert out.index("Nine runs in ten") < out.index("Mean")
+
+
 @pytest.mark.slow
 def test_any_workers_and_either_engine_give_the_same_result(cli):
     results = [

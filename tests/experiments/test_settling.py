@@ -92,6 +92,15 @@ def test_a_kind_that_is_never_served_takes_at_least_as_long_as_its_oldest_ticket
     assert "(last 46.0 h, first 1.0 h), and that is rising" in found.headline
 
 
+def test_tickets_that_are_open_for_ever_are_no_part_of_a_lead_time():
+    kinds = [{"name": "real", "every": "1h"}, {"name": "forgotten", "every": "2h"}]
+    station = {"name": "desk", "servers": "unlimited", "time": "3h"}
+    station["by_kind"] = {"forgotten": {"time": "3650d"}}
+    model = {"horizon": "9d", "kinds": kinds, "stations": [station]}
+    (option,) = flatout.compare(model, ["desk.time=2h"], runs=2).options
+    assert option.judged[LEAD_TIME].mean == -1
+
+
 def test_patience_does_not_bound_the_backlog_at_the_door():
     # Too few are let in for any to give up, and the door's queue grows too slowly for one run.
     settings = ["wip_limit=3", "desk.patience=2d", "desk.time.mean=63m"]

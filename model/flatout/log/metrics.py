@@ -12,6 +12,7 @@ from flatout.log.header import Header, Roster
 from flatout.log.summary import PERCENTILES
 from flatout.spec.dates import parse_moment
 from flatout.spec.durations import DAY, HOUR, MINUTE, Duration
+from flatout.spec.fitted import holds_work_for_ever
 from flatout.spec.reader import located
 
 Metrics = dict[str, float | None]
@@ -121,13 +122,18 @@ def on_time_shares(runs: NDArray[np.void], header: Header) -> dict[str, Values]:
     return {owner + ON_TIME: _ratio(each["on_time"], each["due"]) for owner, each in groups.items()}
 
 
-def counting_unfinished(values: Mapping[str, Values]) -> dict[str, Values]:
+def counts_unfinished(header: Header) -> bool:
+    """Not where open tickets may be abandoned: in a real team, and in a model that keeps those."""
+    return not holds_work_for_ever(header.model) if header.model else header.is_recorded
+
+
+def counting_unfinished(values: Mapping[str, Values], header: Header) -> dict[str, Values]:
     """The same metrics, but with percentiles of lead time that count unfinished tickets.
 
     Where too few have deployed to tell, a percentile is at least the age of the oldest open one.
     """
     found = dict(values)
-    for name, survival in values.items():
+    for name, survival in values.items() if counts_unfinished(header) else ():
         owner, is_survival, percentile = name.rpartition("lead_time_km_")
         if is_survival and "." not in percentile:
             lead, cycle = (f"{owner}{each}_time_{percentile}" for each in ("lead", "cycle"))
@@ -139,11 +145,9 @@ def counting_unfinished(values: Mapping[str, Values]) -> dict[str, Values]:
 
 
 def shown_metrics(metrics: Metrics, header: Header) -> Metrics:
-    """One run's, `counting_unfinished`. A real team's open tickets are often abandoned instead."""
-    if header.history and not header.is_recorded:
-        return metrics
+    """One run's, `counting_unfinished`."""
     times = {k: np.array([value], float) for k, value in metrics.items() if k.endswith("_hours")}
-    found = counting_unfinished(times).items()
+    found = counting_unfinished(times, header).items()
     return metrics | {name: None if math.isnan(each[0]) else float(each[0]) for name, each in found}
 
 

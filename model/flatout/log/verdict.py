@@ -25,7 +25,8 @@ from flatout.log.diagnosis import KEEPS_UP, UNKNOWN, Diagnosis, LongRun, diagnos
 from flatout.log.header import Header
 from flatout.log.metric_table import describe
 from flatout.log.metrics import Metrics
-from flatout.spec.durations import DAY, FOR_EVER
+from flatout.spec.durations import DAY
+from flatout.spec.fitted import holds_work_for_ever
 from flatout.spec.model import Model
 from flatout.spec.traffic import (
     final_era,
@@ -133,9 +134,12 @@ def _sentence(
         if says is Says.KEEPS_UP or (says is Says.REMARK and not dropped):
             return f"{opening}{_from_supplies(metrics, model, supplies)}."
         flow = f"With {supplies}, {flow[0].lower()}{flow[1:]}"
-    if model and says is Says.KEEPS_UP and not holds_work_for_ever(model):
+    if model and says is Says.KEEPS_UP:
         # Deploys trail arrivals by the tickets under way, which would read as falling behind.
         demand = ticket_rate(model, arrivals, "tickets that arrive", arrivals)
+        if holds_work_for_ever(model):
+            rest = "are dropped or " * (dropped >= 0.01) + "stay open"
+            return f"{opening}of the {demand}, it ships {deploys * days:,.1f}, and the rest {rest}."
         if dropped >= 0.01:
             return f"{opening}of the {demand}, {dropped:.0%} are dropped and it ships the rest."
         return f"{opening}it ships the {demand}."
@@ -160,12 +164,6 @@ def _from_supplies(metrics: Metrics, model: Model, supplies: str) -> str:
         return f"{deploy_rate(model, deploys, deploys)} from {supplies}"
     rate = theirs * rate_period(deploys)[1]
     return f"{deploy_rate(model, deploys, deploys)}, {rate:,.1f} of them from {supplies}"
-
-
-def holds_work_for_ever(model: Model) -> bool:
-    times = [own.time for station in model.stations for own in station.by_kind.values()]
-    times += [station.time for station in model.stations]
-    return any(max(time.durations) >= FOR_EVER for time in times if time)
 
 
 def has_durations(metrics: Metrics, header: Header) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from flatout.spec.durations import FOR_EVER
 from flatout.spec.model import Kind, Model
 
 FITTED_NAME = "Fitted to history"
@@ -57,3 +58,10 @@ def real_kinds(model: Model) -> tuple[Kind, ...]:
     }
     kept = tuple(kind for kind in model.kinds if kind.name not in lost)
     return () if lost and len(kept) == 1 else kept
+
+
+def holds_work_for_ever(model: Model) -> bool:
+    """As a fit does with the tickets that a team left open and forgot."""
+    times = [own.time for station in model.stations for own in station.by_kind.values()]
+    times += [station.time for station in model.stations]
+    return any(max(time.durations) >= FOR_EVER for time in times if time)

@@ -122,7 +122,7 @@ def _publish() -> Reply:
 
 def _measure(model: Model, first_seed: int) -> Steps:
     """The paper limit, and the band of the replications that the page's charts use."""
-    ensemble = Ensemble(model, first_seed)
+    ensemble = Ensemble(model, first_seed, only_bands=True)
     while ensemble.done < ensemble.total:
         ensemble.advance()
         yield None

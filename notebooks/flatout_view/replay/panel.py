@@ -6,7 +6,7 @@ from typing import Literal
 from flatout import Log, Model, Replications
 from flatout.log.course import course_of
 from flatout.log.metric_table import LEADING, THROUGHPUT, describe
-from flatout.log.metrics import Metrics, shown_metrics
+from flatout.log.metrics import Metrics, counts_unfinished, shown_metrics
 from flatout.log.verdict import headline, is_overloaded
 from flatout.spec.words import settings_words
 from flatout_view.replay.moments import epoch_ms, period_of
@@ -52,11 +52,12 @@ def panel_of(log: Log) -> Panel:
             "History", _what_happened(log, metrics), _figures(metrics, "of deployed tickets")
         )
     course = course_of(log)
+    counted = "counting open tickets" if counts_unfinished(log.header) else "of deployed tickets"
     is_rising = is_overloaded(metrics, log.header, course=course)
     return Panel(
         title=(model.name or "Unnamed model") if model else "Your own model",
         headline=headline(metrics, log.header, course=course),
-        figures=_figures(metrics, "and rising" if is_rising else "counting open tickets"),
+        figures=_figures(metrics, "and rising" if is_rising else counted),
         question=(model and model.question) or "",
         forks=own_changes(model) if model else [],
         epoch_ms=epoch_ms(log.header),

@@ -27,7 +27,9 @@ from flatout_view.replay.panel import figures_of_runs
 class Ensemble:
     """The runs to the horizon, which give the bands, and a model's `Outlook`."""
 
-    def __init__(self, source: Source, seed: int, unforked: Model | None = None) -> None:
+    def __init__(
+        self, source: Source, seed: int, unforked: Model | None = None, *, only_bands: bool = False
+    ) -> None:
         self.seed = None if callable(source) else seed
         """That of the first run; None where a function may make other seeds of it."""
         self.total = min(DEFAULT_RUNS, limits.SEED - seed + 1)
@@ -38,7 +40,7 @@ class Ensemble:
         self._outlook = Outlook()
         self._looking: Work[Outlook] | None = None
         self.found: Replications | None = None
-        if callable(source):
+        if callable(source) or only_bands:
             return
         self._looking = looking_ahead(self._simulator, source, self.total, unforked=unforked)
         # Quick work joins the first answer. Anything longer must not hold up the replayed run.
@@ -122,9 +124,10 @@ def pack_runs(ensemble: Ensemble) -> bytes:
     }
     if found is None:
         return pack(meta, {})
+    lead_times = counting_unfinished(found.values, found.header)
     values = {
         "deploys_per_day": found.values["deploys_per_day"],
-        "lead_time_p85_us": counting_unfinished(found.values)["lead_time_p85_hours"] * HOUR,
+        "lead_time_p85_us": lead_times["lead_time_p85_hours"] * HOUR,
     }
     return pack(meta, {"values": values, **_bands(ensemble)})
 

@@ -13,6 +13,7 @@ from flatout.experiments.levers.demand import makes_own_work, tickets_sent
 from flatout.experiments.runs.trials import Setup, Trial
 from flatout.log.claims import Claim, Says, listed, worded
 from flatout.log.metric_table import COST, FAILURE_RATE, LEAD_TIME, THROUGHPUT, describe
+from flatout.log.metrics import counts_unfinished
 
 PLAINLY_MORE = 0.1
 _HIDDEN_SHARE = 0.01
@@ -153,6 +154,11 @@ class Option:
             return f"The line is {state} overloaded, so its lead time leaves out a growing backlog."
         if self._share_more("dropped", ("dropped", "deployed")) > _HIDDEN_SHARE:
             return "More tickets are dropped, and its lead time leaves them out."
+        if (
+            not counts_unfinished(self.trial.header)
+            and self._share_more("unfinished") > _HIDDEN_SHARE
+        ):
+            return "More tickets are unfinished, and its lead time leaves them out."
         if self._has_less_to_do:
             return "Fewer tickets arrive, and its lead time leaves out those that never do."
         return ""

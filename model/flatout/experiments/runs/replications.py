@@ -99,7 +99,9 @@ class Replications(Tabular):
     def shown(self) -> "Replications":
         """The figures to show and judge: settled if they can be, and counting open tickets."""
         runs = self.outlook.settled or self
-        return replace(runs, values=counting_unfinished(runs.values), look_ahead=Outlook)
+        return replace(
+            runs, values=counting_unfinished(runs.values, self.header), look_ahead=Outlook
+        )
 
     def spread(self, metric: str) -> tuple[float, float] | None:
         """The range that nine runs in ten fall in."""

@@ -24,10 +24,10 @@ from flatout.log.course import (
 from flatout.log.diagnosis import LongRun, never_ends_rework
 from flatout.log.header import Header
 from flatout.log.metrics import Values
-from flatout.log.verdict import holds_work_for_ever
 from flatout.spec.dates import Moment
 from flatout.spec.distributions import Time, variability
 from flatout.spec.durations import DAY, WEEK
+from flatout.spec.fitted import holds_work_for_ever
 from flatout.spec.hours import ALWAYS, Hours
 from flatout.spec.model import Model
 from flatout.spec.traffic import (

@@ -94,7 +94,9 @@ class Trial:
         self.header, self.seed, self.runs = runs.header, runs.seed, runs.runs
         self.is_settled, self.slow_to_settle = runs.settling is not None, runs.slow_to_settle
         sound = runs.values.get(SOUND_WORK, runs.values[WORK])
-        self.values: dict[str, Values] = counting_unfinished(runs.values) | {SOUND_WORK: sound}
+        self.values: dict[str, Values] = counting_unfinished(runs.values, runs.header) | {
+            SOUND_WORK: sound
+        }
         self._estimates: dict[str, Estimate] = {}
 
     @property
