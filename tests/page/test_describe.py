@@ -1,6 +1,7 @@
 """The interview, the team's form and the saved teams, through the calls that their views make."""
 
 import json
+from pathlib import Path
 from urllib.parse import parse_qs
 
 import pytest
@@ -234,3 +235,11 @@ def test_how_sure_points_first_at_the_assumed_input_that_matters_most():
     widest = next(swing.input for swing in found.swings if swing.input.station == "ci")
     assert found.verdict.startswith(f"Measure the {widest.label} first: of 2 inputs")
     assert found.tables()[0].rows[0][0] == f"{widest.label} (assumed)"
+
+
+def test_a_team_and_its_answers_as_a_browser_keeps_them_still_open():
+    stored = Path(__file__).parents[1] / "fixtures/browser-teams-1.json"
+    team, kept = json.loads(stored.read_text()).values()
+    assert Scenario.from_link(team["query"]).model.name == "Payments"
+    answers = Answers(kept["given"], kept["measured"])
+    assert not any(map(answers.are_assumed, kept["given"]))

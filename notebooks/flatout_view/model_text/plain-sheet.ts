@@ -37,6 +37,6 @@ export class PlainSheet implements Sheet {
 
   private number(): void {
     const lines = this.area.value.split("\n");
-    this.numbers.replaceChildren(...lines.map((line) => html("div", {}, line)));
+    this.numbers.replaceChildren(...lines.map((line) => html("div", { "data-text": line })));
   }
 }
