@@ -56,13 +56,23 @@ def check_advice(model):
     def fresh(label):
         return values(with_texts(model, changes[label].move.settings), goal)
 
+    def is_dear(change):
+        """Whether another gains more for each hour of people's time."""
+        paid = (each for each in advice.changes if each.option.extra_hours and each.is_worth_it)
+        return change.option.extra_hours and change is not next(paid, change)
+
     for label in said(advice, Says.BEST):
-        best = fresh(label)
-        assert estimate(best - baseline).mean > 0
+        best, hours = fresh(label), changes[label].option.extra_hours
+        assert estimate(best - baseline).mean > 0 or changes[label].option.ends_overload
         for other, change in changes.items():
             is_fair = change.is_worth_it or change.judgement.startswith("unproven")
             is_fair &= not change.option.has_a_catch and not change.option.hides_work
-            if is_fair and other not in (label, *said(advice, Says.TIED)):
+            if not is_fair or other in (label, *said(advice, Says.TIED)):
+                continue
+            if hours and change.option.extra_hours:
+                scaled = baseline + (fresh(other) - baseline) * hours / change.option.extra_hours
+                assert not is_plainly_ahead(scaled, best, baseline), other
+            elif not is_dear(change):
                 assert not is_plainly_ahead(fresh(other), best, baseline), other
     for label in said(advice, Says.USELESS):
         assert not is_plainly_ahead(fresh(label), baseline, baseline), label
