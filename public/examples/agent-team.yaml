@@ -23,7 +23,7 @@ stations:
     priority: 2
     interruptible: 10m
     time: {lognormal: {median: 2h, p90: 4h}}
-  - {name: generate, only: [agent], servers: unlimited, role: agent, sized: true, time: {exponential: 80m}, cost: {per_visit: 2}}
+  - {name: generate, only: [agent], servers: unlimited, sized: true, time: {exponential: 80m}, cost: {per_visit: 2}}
   - {name: steer, only: [agent], pools: [team], same_as: steer, priority: 1, time: {exponential: 10m}, rework: {chance: 0.6, to: generate}}
   - {name: ci, servers: unlimited, role: runner, time: 15m, cost: {per_busy_hour: 2}}
   - {name: first-pass, aside: true, servers: unlimited, time: 5m, cost: {per_visit: 1}, rework: {chance: 0.08, sized: true, to: code, effort: 0.25, limit: 2}}

@@ -59,7 +59,7 @@ def test_the_answer_gives_the_number_its_doubt_its_limit_its_cost_and_what_raise
         "and each further agent ships almost nothing. "
         "It is 9 if the reviewers take 10% longer than modelled, and 11 if 10% less. "
         "What limits it is the time of the reviewers, who are then 100% busy. "
-        "At 10, it costs 2,448 a day: 2,400 for reviewers and 48.0 for the write station. "
+        "At 10, it costs 2,448 a day: 2,400 for reviewers and 48.0 for tokens at write. "
         "The single change that raises it most is one more reviewer: to 20, "
         "for 168 more hours of people's time a week."
     )

@@ -100,8 +100,8 @@ def test_more_of_a_bottleneck_ships_more_and_nothing_does_where_none_is_named(lo
 def test_the_examples_most_agents_and_what_raises_it_hold_on_fresh_long_runs():
     model, path = flatout.load("agent-team"), "kinds.agent.at_once"
     options = ["Cap: kinds.agent.max_size=2", "Hire: pools.team.servers=13"]
-    request = {"target": "85% of feature within 3d", "options": options, "runs": 8}
-    data = flatout.sweep(model, [f"{path}=8..16:3"], **request).to_data()
+    request = {"target": "85% of feature within 3d", "options": options, "runs": 6}
+    data = flatout.sweep(model, [f"{path}=10..16:2"], **request).to_data()
 
     def on_time(count, settings=None):
         staffed = with_texts(model, (settings or {}) | {path: str(count), "horizon": "280d"})

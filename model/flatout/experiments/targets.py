@@ -99,16 +99,6 @@ class Target:
         replicator = simulator.plain_replicator(model, within_us=self.within_us, is_a_trial=True)
         return (yield from simulator.advanced([replicator], min(_GLIMPSE, runs)))[0]
 
-    def tried(self, simulator: Simulator, model: Model, runs: int) -> Work[Trial]:
-        """As `settled`, but spares a line that plainly misses the long runs in which it settles."""
-        if self.within_us:
-            trial = yield from self.glimpse(simulator, model, runs)
-            if max(trial.estimate(self.metric).ci95 or [1]) < self.at_least:
-                return trial
-        yield from simulator.look_ahead(model)
-        replicator = simulator.replicator(model, within_us=self.within_us)
-        return (yield from self.settled(simulator, replicator, runs))
-
     def settled(self, simulator: Simulator, replicator: Replicator, runs: int) -> Work[Trial]:
         """Makes up to `runs` runs, and stops once they plainly meet the target or miss it."""
         for count in (*_ROUNDS, runs):

@@ -11,9 +11,9 @@ from flatout.spec.renaming import Renaming, carried, renamings
 # An example's own question, as Compare's options. Each name stays true whatever the sliders say.
 EXAMPLES_OPTIONS = {
     "agent-team": {
-        "A cap on size": "kinds.agent.max_size=2",
-        "An AI's first review": "first-pass.aside=false,review.rework.chance=0.1",
-        "Having 13 engineers": "pools.team.servers=13",
+        "a cap on size": "kinds.agent.max_size=2",
+        "an AI's first review": "first-pass.aside=false,review.rework.chance=0.1",
+        "having 13 engineers": "pools.team.servers=13",
     },
     "skip-review": {
         "An AI's first pass": "ai-review.aside=false,review.time.mean=36m",

@@ -154,6 +154,6 @@ def _title(sweep: Sweep, means: list[float | None]) -> str:
     steps = [after - before for (before, _), (after, _) in pairwise(known)]
     noise = 0.03 * (most - least)
     if sweep.axes[0].numbers and (min(steps) >= -noise or max(steps) <= noise):
-        return f"As {setting} goes up, {name} {'rises' if sum(steps) > 0 else 'falls'}"
+        return f"As the {setting} goes up, {name} {'rises' if sum(steps) > 0 else 'falls'}"
     (value,) = point.values.values()
     return f"The highest {name}, {describe(metric).text(most)}, is with {setting} at {value}"

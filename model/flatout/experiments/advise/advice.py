@@ -65,7 +65,13 @@ class Suggestion:
         """Shown to be so, which a difference that is merely undetectable is not."""
         finding = self.option.judged[self.goal].finding
         is_no_gain = finding in (Finding.TOO_SMALL, Finding.WORSE) and not self.is_worth_it
-        return is_no_gain and not (self._rests_on_a_guess or self.option.other_gains)
+        has_a_use = self._is_quicker or self.option.other_gains
+        return is_no_gain and not (self._rests_on_a_guess or has_a_use)
+
+    @property
+    def _is_quicker(self) -> bool:
+        """Where the goal is to ship more."""
+        return LEAD_TIME in self.option.weighed and self.option.helps(LEAD_TIME)
 
     @property
     def _rests_on_a_guess(self) -> bool:
@@ -99,6 +105,9 @@ class Suggestion:
         label, others = describe(self.goal).label, self.option.other_gains
         if self.option.cuts_defects and finding in (Finding.TOO_SMALL, Finding.UNDETECTABLE):
             return f"fewer defects, but no clear gain in {label}"
+        if self._is_quicker:
+            catch = ", with a catch" * self.option.has_a_catch
+            return f"cuts {describe(LEAD_TIME).label}{catch}, but no clear gain in {label}"
         if others:
             return f"cuts {describe(others[0].metric).label}, but no clear gain in {label}"
         sooner = [k for k, found in self.option.kinds.items() if found.finding is Finding.BETTER]
@@ -172,7 +181,7 @@ class Advice(Answer):
         if (best := self.best) is None:
             return [self._nothing_helps(), *self.comparison._other_gains()]
         claims = self.comparison._winner("The best single change is {}")
-        if best.option.has_makers:
+        if self.comparison.goal != LEAD_TIME and not self.comparison.baseline.overloaded:
             claims += self.comparison._other_gains()
         if self.by_cost and self.by_cost[0] is not best and not self.by_cost[0]._is_slight:
             thrifty = self.by_cost[0].move.label

@@ -118,7 +118,11 @@ class Sensitivity(Answer):
         tried = [s for s in self.swings if s.reach[0] <= 1 - SWING and s.reach[1] >= 1 + SWING]
         if not self.swings:
             return [*claims, Claim("The model has no time or chance to vary.")]
-        if nearest and abs(nearest[1].factor - 1) <= SWING:
+        is_near = nearest is not None and abs(nearest[1].factor - 1) <= SWING
+        if is_near and self.recommendation == NOTHING and not self._is_proven:
+            text = f"{self.setup.runs:,} runs are too few to rule out a change that does."
+            return [*claims, Claim(text, Says.UNPROVEN)]
+        if is_near:
             claims.append(Claim(f"{subject} is not safe from a 25% error in one input."))
         elif untried := [swing.input.label for swing in self.swings if swing not in tried]:
             text = f"{subject} could not be tried with a 25% error in {listed(untried)}"

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from flatout.spec.durations import HOUR
 from flatout.spec.hours import ALWAYS
-from flatout.spec.model import Model, Pool
-from flatout.spec.network import called, pools_of, pools_serving
+from flatout.spec.model import Model, Pool, Station
+from flatout.spec.network import called, pools_of, pools_serving, takes
 from flatout.spec.traffic import final_era
 
 _MACHINES = re.compile(
@@ -83,8 +83,16 @@ def cost_lines(model: Model) -> dict[str, str]:
             if pool.role
             else f"the {pool.name} {'pool' if is_shared else 'station'}"
         )
+        if not (is_shared or pool.role) and _is_spent_by_agents(model, model.stations[at]):
+            name = f"tokens at {pool.name}"
         lines[f"{'pools.' * is_shared}{pool.name}.cost"] = name
     return lines
+
+
+def _is_spent_by_agents(model: Model, station: Station) -> bool:
+    agents = {kind.name for kind in model.kinds if kind.role == "agent"}
+    takers = {kind.name for kind in model.kinds if takes(station, kind)}
+    return bool(station.cost and station.cost.per_visit and takers and takers <= agents)
 
 
 def weekly_hours(model: Model) -> dict[str, float]:

@@ -141,6 +141,8 @@ def _longer_hours(model: Model) -> Iterator[Move]:
             is_shared = at >= len(model.stations)
             path = f"{'pools.' * is_shared}{pool.name}.hours"
             label = f"two more hours a day {'in' if is_shared else 'at'} {pool.name}"
+            if pool.name == network.called(pool.role):
+                label = f"two more hours a day for the {pool.name}"
             where = tuple(station.name for station in served)
             yield Move(path, label, {path: _longer(pool.hours)}, pool.cost is not None, where)
 

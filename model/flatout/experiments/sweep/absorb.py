@@ -7,7 +7,6 @@ from dataclasses import replace
 from flatout.errors import InputError
 from flatout.experiments.advise.bisection import least
 from flatout.experiments.by_kind import kinds_in, of_kind
-from flatout.experiments.compare.comparison import offers as compare_offers
 from flatout.experiments.levers.crews import crews_of
 from flatout.experiments.levers.overrides import held
 from flatout.experiments.registry import Offer
@@ -77,8 +76,9 @@ def absorbing(
     return (yield from sweeping(simulator, model, metric=metric, **request))
 
 
-def offers(model: Model) -> dict[str, Offer]:
-    return {"options": Offer(compare_offers(model)["options"].choices)}
+def offers(_: Model) -> dict[str, Offer]:
+    """The usual changes are tried anyway. The page adds those of an example's own question."""
+    return {"options": Offer({})}
 
 
 def _last_count(model: Model, agents: Kind) -> int:

@@ -15,6 +15,7 @@ from flatout.log.metric_table import FAILURE_RATE, LEAD_TIME, WORK
 from flatout.spec.model import Model
 from flatout.spec.settings import split_time
 
+_EVENTS_FOR_A_TRY, _FEWEST_RUNS = 1_000_000, 3
 _IDLED = 0.75
 _FINALISTS = 4
 _MOST_TIMES_HIGHER = 4
@@ -103,11 +104,18 @@ class CeilingSearch:
     def _raise(self, change: Change) -> Work[Raise]:
         simulator, target, runs = self._simulator, self._found.target, self._found.setup.runs
         trials: dict[int, Trial] = {}
+        today = self._found.meeting[-1].trial.replicator.settling
 
         def misses(rung: int) -> Work[bool]:
             if (model := self._at(change.model, self._ladder[rung - 1])) is None:
                 return True
-            trials[rung - 1] = yield from target.tried(simulator, model, runs)
+            # Near its own ceiling, each variant takes about as long to settle as the model does.
+            replicator = simulator.plain_replicator(
+                model, within_us=target.within_us, is_a_trial=True, settling=today
+            )
+            affordable = int(_EVENTS_FOR_A_TRY / (replicator.events_in_a_run + 1))
+            count = min(runs, max(affordable, _FEWEST_RUNS))
+            trials[rung - 1] = yield from target.settled(simulator, replicator, count)
             return not target.is_met(trials[rung - 1])
 
         first_miss = yield from least(misses, self._today + 2, len(self._ladder))
