@@ -60,7 +60,7 @@ class Difference:
             return Finding.UNDETECTABLE
         return Finding.BETTER if self.gain > 0 else Finding.WORSE
 
-    def phrase(self, setup: Setup) -> str:
+    def phrase(self, setup: Setup, *, briefly: bool = False) -> str:
         """Such as "throughput rises by 9.4 a day (20%; 95% interval of the mean 9.0 to 9.8)"."""
         metric = describe(self.metric)
         if self.mean is None or self.ci95 is None:
@@ -68,7 +68,7 @@ class Difference:
         size, (low, high) = abs(self.mean), sorted(map(abs, self.ci95))
         amount, ends = metric.phrase(size), interval(metric, (low, high), [size])
         is_exact = metric.text(low, [size]) == metric.text(high, [size])
-        notes = [] if is_exact else [f"{OF_THE_MEAN} {ends.replace('%', '')}"]
+        notes = [] if is_exact or briefly else [f"{OF_THE_MEAN} {ends.replace('%', '')}"]
         if metric.unit is Unit.SHARE:
             amount = f"{amount.removesuffix('%')} points"
         elif self.share is not None:

@@ -278,7 +278,7 @@ class Option:
     @property
     def _cost_phrases(self) -> list[str]:
         """Line by line, since payroll would hide what agents spend."""
-        return [line.phrase(self.setup) for line in self.cost_lines if line.matters]
+        return [line.phrase(self.setup, briefly=True) for line in self.cost_lines if line.matters]
 
     def _caveats(self) -> list[Claim]:
         if not self.is_like_for_like:
@@ -311,9 +311,9 @@ class Option:
             found.pop(LEAD_TIME, None)
         if dearer := [line for line in self.cost_lines if line.finding is Finding.WORSE]:
             del found[COST]
-        worse = [
-            d.phrase(self.setup) for d in (*found.values(), *dearer) if d.finding is Finding.WORSE
-        ]
+        worse = [d.phrase(self.setup) for d in found.values() if d.finding is Finding.WORSE]
+        dearer.sort(key=lambda line: line.gain)
+        worse += [line.phrase(self.setup, briefly=True) for line in dearer]
         worse += filter(None, [self.hidden_catch])
         in_return = [Claim(f"In return, {listed(worse)}.")] if worse else []
         short = Claim(
