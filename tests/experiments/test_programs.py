@@ -106,17 +106,19 @@ def test_a_program_that_ignores_its_seed_is_told_so():
 
 def test_functions_are_compared_as_the_same_options_of_a_model_are():
     # Each is overloaded, so that the models too are judged on their horizon.
+    # Without a warm-up, only a model would know to leave its empty start out of its rates.
+    how = {"runs": 8, "warmup": "6h"}
     options = {"Agents": "code.servers=6", "Reviewer": "review.time.mean=26m"}
     named = {name: running(setting) for name, setting in options.items()}
-    ours = flatout.compare({"Today": running(), **named}, runs=8)
-    models = flatout.compare(MODEL, [f"{name}: {each}" for name, each in options.items()], runs=8)
+    ours = flatout.compare({"Today": running(), **named}, **how)
+    models = flatout.compare(MODEL, [f"{name}: {each}" for name, each in options.items()], **how)
     assert (ours.best.name, ours.goal) == (models.best.name, models.goal)
     assert ours.best.name == "Reviewer"
     for one, other in zip(ours.options, models.options, strict=True):
         assert one.judged["deploys_per_day"].ci95 == pytest.approx(
             other.judged["deploys_per_day"].ci95
         )
-    assert flatout.compare(running(), named, runs=8).to_data() == ours.to_data()
+    assert flatout.compare(running(), named, **how).to_data() == ours.to_data()
     assert "<svg" in show(ours)._repr_html_()
 
 
