@@ -156,6 +156,8 @@ class Ceiling:
             return f", and more {called(role)} ship less"
         if share < _ALMOST_NOTHING:
             return f", and each further {role} ships almost nothing"
+        if share > 1 - _ALMOST_NOTHING:
+            return f", though each further {role} still ships about as much as the earlier ones"
         return f", and each further {role} ships {share:.0%} as much as the earlier ones"
 
     def _doubt(self) -> str:
