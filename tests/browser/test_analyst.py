@@ -32,13 +32,20 @@ mine = mo.ui.altair_chart(
 )
 mo.vstack([floor, mine])"""
 OWN_COUNT = 'mo.md(f"Floor {floor.value}, brushed {len(mine.value)} rows.")'
+# Just what marimo uses as pandas is imported.
+PANDAS = b"""
+from six import WORDS
+class DataFrame: pass
+class Series: pass
+def set_option(*given): pass
+"""
 # Just what salabim calls. Once it is handed every frame, it saves a film that was drawn earlier.
 PILLOW = b"""
 import pathlib, shutil, types
 
 class Picture:
     def __init__(self, mode, size, colour=None):
-        self.size = size
+        self.size = self.width, self.height = size
     def save(self, path, append_images, **options):
         assert len(append_images) == 60
         shutil.copy(pathlib.Path(__file__).with_name("film.webp"), path)
@@ -129,7 +136,7 @@ def test_a_links_scenario_is_edited_brushed_downloaded_and_published(open_page, 
 
 def test_a_package_is_fetched_only_on_a_press_and_only_with_its_own_hash(open_page, site, tmp_path):
     sources = {
-        "pandas": {"pandas/__init__.py": b"from six import WORDS"},
+        "pandas": {"pandas/__init__.py": PANDAS},
         "six": {"six.py": b"WORDS = 'stood ' + 'in'"},
     }
     code = notebook_of("import pandas", "pandas.WORDS")

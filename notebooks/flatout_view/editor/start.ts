@@ -61,7 +61,9 @@ async function codeToOpen(edits: Edits): Promise<string> {
     folder,
     wheels,
     given: [edits.code, siteCode, query, edits.cameWith],
-  });
+  }).catch((error) => console.error(error));
+  // The reader must still reach their edits.
+  if (!found) return edits.code;
   if (linked !== null) return found.own;
 
   // On a reload the address is the notebook's own, and may hold what a control has changed since.
