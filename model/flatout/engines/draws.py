@@ -9,4 +9,4 @@ __all__ = ["Stream", "defect_identity", "piece_identity", "stream_key", "whole_u
 
 
 def whole_us(length: float) -> int:
-    return max(1, math.floor(min(length, LONGEST) + 0.5))
+    return LONGEST if length > LONGEST else math.floor(length + 0.5) or 1

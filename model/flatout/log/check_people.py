@@ -3,6 +3,7 @@
 `check_service` judges who takes the tickets that anyone may serve, and leaves these to this file.
 """
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import count, groupby, pairwise
@@ -32,6 +33,14 @@ class People:
         self.same_as = [names.index(s.same_as) if s.same_as else None for s in model.stations]
         self.victims = [network.interrupted_by(model, at) for at in range(len(names))]
         self.steps = sorted({at for pool in self.pools for at, _ in pool.staffing})
+        self.staff = [[level(pool.staffing, at) for pool in self.pools] for at in self.steps]
+        self.in_use = {
+            pool
+            for at, station in enumerate(model.stations)
+            if station.same_as or station.interruptible is not None or self.victims[at]
+            for pool in self.pools[at].pools
+        }
+        self.open_lines: dict[tuple[int, int, int], list[Waiting]] = {}
         self.is_personal: NDArray[np.bool_] = np.zeros(len(log), dtype=np.bool_)
         self.lines: list[defaultdict[Person | None, Waiting]] = [
             defaultdict(Waiting) for _ in names
@@ -103,19 +112,23 @@ class People:
             self.lines[at][own].add(self.turns[ticket])
 
     def _if_present(self, person: Person | None, t_us: int) -> Person | None:
-        return (
-            person if person and person[1] < level(self.pools[person[0]].staffing, t_us) else None
-        )
+        staff = self.staff[bisect_right(self.steps, t_us) - 1]
+        return person if person and person[1] < staff[person[0]] else None
+
+    def _first_for_anyone(self, at: int, t_us: int) -> Turn | None:
+        """Of those who wait at a station for nobody, or for someone who has left."""
+        lines, step = self.lines[at], bisect_right(self.steps, t_us)
+        key = at, step, len(lines)  # no line is ever removed
+        if key not in self.open_lines:
+            self.open_lines[key] = [lines[p] for p in lines if not self._if_present(p, t_us)]
+        return min(filter(None, (line.first() for line in self.open_lines[key])), default=None)
 
     def _first_for(self, at: int, person: Person, t_us: int) -> Turn | None:
         """Of those who wait at a station, the first that this person could start."""
         if person[0] not in self.pools[at].pools or not self._if_present(person, t_us):
             return None
-        lines = self.lines[at]
-        whose = [None, person]
-        if len(self.steps) > 1:
-            whose += [each for each in lines if not self._if_present(each, t_us)]
-        return min(filter(None, (lines[each].first() for each in whose)), default=None)
+        firsts = self.lines[at][person].first(), self._first_for_anyone(at, t_us)
+        return min(filter(None, firsts), default=None)
 
     def _end_instant(self, t_us: int) -> Iterator[Finding]:
         when = f"at {Duration(t_us)},"
@@ -157,9 +170,10 @@ class People:
     def _idle(self, from_us: int, to_us: int, may_lag: bool) -> Iterator[Finding]:
         """After patience has run out, an interruption may come a microsecond late."""
         edges = [from_us, *(at for at in self.steps if from_us < at < to_us), to_us]
+        openings = {at: self.pools[at].hours.next_open(from_us) for at in self.in_use}
         for at, station in enumerate(self.pools[: len(self.stations)]):
             for person in self.set_aside[at] - self.busy.keys():
-                if (t_us := self.pools[person[0]].hours.next_open(from_us)) < to_us:
+                if (t_us := openings[person[0]]) < to_us:
                     where = f"at {Duration(t_us)}, work stays set aside at {station.name}"
                     yield "idle", f"{where} beside idle server {person[1]}"
             if self.same_as[at] is None and not self.victims[at]:
@@ -167,11 +181,15 @@ class People:
             wanted = [each for each, line in self.lines[at].items() if line.first()]
             if not wanted:
                 continue
-            people = {*filter(None, wanted), *map(self._lowest_free, station.pools)}
-            people |= {each for each, where in self.busy.items() if where in self.victims[at]}
+            people = {*filter(None, wanted)}
+            if any(self._first_for_anyone(at, since_us) for since_us in edges[:-1]):
+                people.update(map(self._lowest_free, station.pools))
+                people |= {each for each, where in self.busy.items() if where in self.victims[at]}
             for person in sorted(people):
                 is_busy = person in self.busy
                 if is_busy and self.busy[person] not in self.victims[at]:
+                    continue
+                if openings[person[0]] >= to_us:
                     continue
                 for since_us, until_us in pairwise(edges):
                     waiter = self._first_for(at, person, since_us)

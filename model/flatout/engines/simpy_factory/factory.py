@@ -12,6 +12,8 @@ numbers the instant's arrivals and does the rest.
 
 from collections import deque
 
+import simpy
+
 from flatout.engines.plan import Plan, PlannedChange
 from flatout.engines.simpy_factory.clock import EARLY, Alarm, Clock, Process, Record
 from flatout.engines.simpy_factory.door import Door
@@ -45,7 +47,7 @@ class Factory:
         for change in changes:
             Alarm(self.env, change.at_us - self.clock.now, EARLY, self.apply_changes)
 
-    def apply_changes(self) -> None:
+    def apply_changes(self, _: simpy.Event) -> None:
         """Phase 1."""
         while self.changes and self.changes[0].at_us == self.clock.now:
             change = self.changes.popleft()
@@ -62,7 +64,7 @@ class Factory:
                 station.queue.regroup(station.person_for)  # people may have left, or come back
         self.clock.settle_later()
 
-    def settle(self) -> None:
+    def settle(self, _: simpy.Event) -> None:
         self.admit_and_start(may_interrupt=True)
         if self.line.impatient:
             self.drop_the_impatient()
@@ -84,7 +86,7 @@ class Factory:
                 self.stations[ticket.plan.route.first].wait(ticket)
         for station in self.helping_order:
             if station.queue.length or station.set_aside:
-                station.take_turn(may_interrupt=may_interrupt)
+                station.take_turn(may_interrupt)
 
     def drop_the_impatient(self) -> None:
         """Phase 5, for those whose visit has not started."""

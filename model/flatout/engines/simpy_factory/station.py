@@ -100,7 +100,7 @@ class Station:
         self.line.impatient.append((self, ticket, visit))
         self.clock.settle_later()
 
-    def take_turn(self, *, may_interrupt: bool) -> None:
+    def take_turn(self, may_interrupt: bool) -> None:
         """Phase 4: work that was set aside, then free servers, then interruptions."""
         if self.set_aside:
             self.resume()
@@ -117,7 +117,7 @@ class Station:
                     break
                 pool.take(server)
                 self.start((at, server))
-        if may_interrupt:
+        if may_interrupt and self.plan.interrupts:
             for other in self.plan.interrupts:
                 self.interrupt(self.line.stations[other])
 

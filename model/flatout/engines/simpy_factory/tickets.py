@@ -50,15 +50,17 @@ class Queue:
         self.length = 0
         self.last_turn: dict[int, float] = {}
         """For each priority, the latest that has been taken."""
-        self._lines: defaultdict[Person, _Line] = defaultdict(list)
+        self._common: _Line = []
+        self._own: defaultdict[Person, _Line] = defaultdict(list)
 
     def put(self, ticket: Ticket, turn: float, tie_break: int, person: Person = ANYONE) -> None:
         self.length += 1
-        heappush(self._lines[person], (ticket.plan.priority, turn, tie_break, ticket))
+        line = self._common if person is ANYONE else self._own[person]
+        heappush(line, (ticket.plan.priority, turn, tie_break, ticket))
 
     def line_for(self, person: Person) -> _Line:
         """The one whose first ticket this person would serve next. It is empty if there is none."""
-        common, own = self._lines[ANYONE], self._lines.get(person)
+        common, own = self._common, self._own.get(person) if self._own else None
         while common and common[0][3].gave_up:
             heappop(common)
         while own and own[0][3].gave_up:
@@ -81,7 +83,8 @@ class Queue:
 
     def regroup(self, person_for: Callable[[Ticket], Person]) -> None:
         """Everyone keeps their turn."""
-        entries = [entry for line in self._lines.values() for entry in line]
-        self._lines.clear()
-        for entry in entries:
-            heappush(self._lines[person_for(entry[3])], entry)
+        entries = [entry for line in (self._common, *self._own.values()) for entry in line]
+        self._common, self._own, self.length = [], defaultdict(list), 0
+        for _, turn, tie_break, ticket in entries:
+            if not ticket.gave_up:
+                self.put(ticket, turn, tie_break, person_for(ticket))

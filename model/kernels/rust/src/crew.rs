@@ -32,6 +32,7 @@ struct Seat {
 
 /// One pool's servers, as one station sees them.
 #[derive(Clone, Default)]
+#[repr(align(64))] // so that finding one takes a shift, not a product
 pub struct Crew {
     wanted: u64,
     at_work: u64,
@@ -98,11 +99,24 @@ impl Crew {
     #[inline(always)]
     pub fn at_work_and_wanted(&self, urgent: &Crew, pool: &Pool, anyone: bool) -> Option<u32> {
         let wanted = if anyone { u64::MAX } else { urgent.wanted };
-        let found = lowest(self.at_work & wanted).or_else(|| {
-            (u64::BITS..self.seats.len() as u32)
-                .find(|&s| self.seats[s as usize].is_at_work && (anyone || urgent.is_wanted(s)))
-        });
+        let found = lowest(self.at_work & wanted)
+            .or_else(|| self.is_large().then(|| self.at_work_high(urgent, anyone))?);
         found.filter(|&server| pool.has_on_staff(server))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn at_work_high(&self, urgent: &Crew, anyone: bool) -> Option<u32> {
+        (u64::BITS..self.seats.len() as u32)
+            .find(|&s| self.seats[s as usize].is_at_work && (anyone || urgent.is_wanted(s)))
+    }
+
+    /// False only if nobody could start here, in any way.
+    #[inline(always)]
+    pub fn may_start(&self, pool: &Pool, anyone: bool, interrupts: bool) -> bool {
+        let within_reach = pool.idle_low() | (pool.interruptible * u64::from(interrupts));
+        let wanted = (self.wanted & within_reach) | (self.set_aside & pool.idle_low());
+        (wanted != 0) | (anyone & (pool.has_free() | interrupts)) | self.is_large()
     }
 
     #[inline(always)]

@@ -62,7 +62,9 @@ impl Extras {
 
     #[inline(always)]
     pub fn past(&mut self, place: u32, station: usize) -> &mut Past {
-        &mut self.pasts[place as usize * self.stations + station]
+        debug_assert!((place as usize) < self.places.len() && station < self.stations);
+        // SAFETY: as for a place, and `Plan::read` has checked every station's position.
+        unsafe { self.pasts.get_unchecked_mut(place as usize * self.stations + station) }
     }
 }
 

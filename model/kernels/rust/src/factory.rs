@@ -9,7 +9,7 @@
 /// Whether the plan needs what only a `RICH` factory has.
 macro_rules! rich {
     ($factory:ident) => {
-        RICH && $factory.is_rich
+        RICH && (!O::TAKES_ANY_PLAN || $factory.is_rich)
     };
 }
 
@@ -156,7 +156,7 @@ pub struct Factory<O: Observer, const RICH: bool> {
 
 impl<O: Observer, const RICH: bool> Factory<O, RICH> {
     pub fn new(plan: Rc<Plan>, observer: O) -> Box<Self> {
-        let is_rich = plan.needs() == Needs::Rich;
+        let is_rich = plan.needs() == Needs::Rich || RICH && !O::TAKES_ANY_PLAN;
         let mut factory = Box::new(Self {
             observer,
             agenda: Agenda::new(),
@@ -298,7 +298,8 @@ impl<O: Observer, const RICH: bool> Factory<O, RICH> {
                 has_jobs = self.agenda.next_time() == now;
                 is_alone &= !has_jobs;
                 let joiner = match job.what {
-                    What::End => self.finish(now, job),
+                    What::EndUnlessInterrupted if !RICH || !self.meet_end(now, job) => None,
+                    What::End | What::EndUnlessInterrupted => self.finish(now, job),
                     What::SharedArrival => self.take_shared_arrival(now),
                     What::OwnArrival => self.take_own_arrival(now, job.at, is_alone),
                     _ => {
@@ -373,7 +374,6 @@ impl<O: Observer, const RICH: bool> Factory<O, RICH> {
         match job.what {
             What::Opening => self.open(),
             What::BatchEnd => self.finish_batch(now, job),
-            What::EndUnlessInterrupted if RICH => self.finish_unless_interrupted(now, job),
             What::Defect => self.take_defect(job.ticket),
             What::Wake => self.wake(job.at.into()),
             What::Patience if self.tickets[job.ticket].gives_up == now => {

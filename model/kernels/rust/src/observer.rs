@@ -39,6 +39,8 @@ pub trait Observer {
     /// What it remembers of a ticket. The factory keeps this beside the ticket, and hands it back.
     type Note: Copy + Default;
     const NEEDS_SERVER_NUMBERS: bool;
+    /// Whether its rich factory is given the other plans too, and so has to ask which it has.
+    const TAKES_ANY_PLAN: bool = true;
 
     fn arrive(
         &mut self,

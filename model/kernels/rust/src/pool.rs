@@ -107,6 +107,7 @@ impl Pool {
     }
 
     /// Among those beyond the first 64 that have worked before.
+    #[cold]
     #[inline(never)]
     pub fn lowest_idle_high(&self, is_wanted: &dyn Fn(u32) -> bool) -> Option<u32> {
         self.freed_high.iter().map(|server| server.0).filter(|&server| is_wanted(server)).min()

@@ -323,6 +323,7 @@ impl Summariser {
 impl Observer for Summariser {
     type Note = Note;
     const NEEDS_SERVER_NUMBERS: bool = false;
+    const TAKES_ANY_PLAN: bool = cfg!(target_arch = "wasm32");
 
     #[inline(always)]
     fn arrive(&mut self, now: Time, _number: u32, station: usize, kind: u8, _cause: u32) -> Note {

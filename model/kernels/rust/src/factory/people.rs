@@ -236,6 +236,16 @@ impl<O: Observer, const RICH: bool> Factory<O, RICH> {
         let is_done = !station.lines.crew(person.pool).is_wanted(person.server);
         self.pools[person.pool.into()].end_call(person.server, station.bit * u64::from(is_done));
         self.update_waiting(index);
+        // Most often nobody else is free, and asking again would cost more than this.
+        if let Some(at) = self.stations[index].sole_pool {
+            let (station, pool) = (&self.stations[index], &self.pools[at.into()]);
+            let may_go_on = station.lines.crew(at).may_start(
+                pool,
+                station.lines.waits_for_anyone(),
+                station.interrupts,
+            );
+            self.staffed &= !(station.bit * u64::from(!may_go_on));
+        }
     }
 
     #[inline(always)]
@@ -259,8 +269,9 @@ impl<O: Observer, const RICH: bool> Factory<O, RICH> {
     }
 
     /// An interruption only puts an end off, so the job for it stays, and is moved on when it comes.
+    /// Returns whether what is left to do is that of a plain `End`.
     #[inline(never)]
-    pub(super) fn finish_unless_interrupted(&mut self, now: Time, job: Job) {
+    pub(super) fn meet_end(&mut self, now: Time, job: Job) -> bool {
         let extra = &mut self.extras[job.ticket];
         let ends = extra.ends;
         extra.is_awaited = ends != now && ends != SET_ASIDE;
@@ -270,8 +281,12 @@ impl<O: Observer, const RICH: bool> Factory<O, RICH> {
             let server = self.tickets[job.ticket].server;
             self.stations[job.at.into()].lines.crew_mut(job.pool).end(server);
             self.pools[job.pool.into()].interruptible &= !bit(server);
-            self.finish_batch(now, job)
+            if self.tickets[job.ticket].next_in_batch == NO_TICKET {
+                return true;
+            }
+            self.finish_batch(now, job);
         }
+        false
     }
 
     #[inline(never)]

@@ -64,6 +64,7 @@ pub struct Station {
     pub lines: Lines,
     pub has_had_patience: bool,
     pub same_as: Option<u8>,
+    pub interrupts: bool,
     pub pick_up: Option<Time>,
     pub size_power: f64,
     pub prices_visits: bool,
@@ -104,6 +105,7 @@ impl Station {
             }
             .filter(|_| given.order == Order::Oldest),
             same_as: given.same_as,
+            interrupts: !given.interrupts.is_empty(),
             pick_up: given.pick_up,
             size_power: given.size_power,
             prices_visits: given.prices_visits,
