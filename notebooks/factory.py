@@ -173,7 +173,7 @@ def _(mo, page, player):
         page.LogFiles(player.open_log),
         page.Explainer(player.open_log),
     ]
-    forecasts, tables = page.Forecasts(player.seek), page.Tables()
+    forecasts, tables = page.Forecasts(player.seek, player.open_log), page.Tables()
     mo.vstack([mo.ui.anywidget(_part) for _part in (forecasts, *parts, tables)], gap=0)
     return forecasts, parts, tables
 

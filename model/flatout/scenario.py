@@ -30,7 +30,10 @@ from flatout.spec.yaml_text import TOO_LARGE, dump_value, dump_yaml
 VERSION = "1"
 
 # The page's forecast reads these itself.
-_FORECAST_KEYS = ("forecast", "source", "by", "tickets", "share", "split", "since", "until")
+_FORECAST_KEYS = (
+    *("forecast", "source", "by", "tickets", "share", "epic", "now", "from", "skip"),
+    *("split", "since", "until"),
+)
 _SOURCE_KEYS = ("repo", "opened", "enterprise", "choices")
 _PAGE_KEYS = ("view", *_SOURCE_KEYS, *LINK_KEYS, *_FORECAST_KEYS)
 _OWN_KEYS = ("v", "seed", "run", "example", "model", "t", "hash", *_PAGE_KEYS)

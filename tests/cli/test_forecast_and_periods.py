@@ -1,11 +1,13 @@
 import gzip
+import html
 import json
+import re
 from pathlib import Path
 
 import pytest
 
 import flatout
-from tests.support.made_up import team
+from tests.support.made_up import epics_export, team
 
 
 @pytest.fixture
@@ -57,3 +59,28 @@ def test_stats_measures_a_period_and_compares_its_two_parts(cli, log):
     assert cli(asked).out.startswith("In the 11 weeks from 20 May 2024 against the 11 weeks before")
     assert "outside the log" in cli("stats team.json --to 2023-01-01").err
     assert cli("stats team.json --from 1w --warmup 1d").code == 2
+
+
+def test_the_weeks_report_is_one_file_that_loads_nothing(cli):
+    Path("board.csv").write_bytes(epics_export(0, 40))
+    cli("import board.csv -o board.json")
+    data = cli("report board.json --by 3m -o week.html --json").json
+    assert data["forecast"] == cli("forecast board.json --by 3m --json").json
+    page = html.unescape(Path("week.html").read_text())
+    first = data["forecast"]["epics"][0]["epic"]
+    said = [data[part]["verdict"] for part in ("forecast", "last_week")]
+    said += [data["forecast"][part]["verdict"] for part in ("record", "epics_record")]
+    said += ["<h1>board.json", "from 1 January 2024 to", f"Burn-up of {first}", "What to chase"]
+    assert [text for text in [*said, "half took up to"] if text not in page] == []
+    assert "default-src 'none'" in page
+    assert not re.search("<script|<link|<button| src=| style=", page)
+    assert "flatout fit" in cli("report board.json --option review.servers=2").err
+    assert "a history's report" in cli("report factory --by 4w").err
+    assert cli(f"forecast board.json --epic {first}").out.count(first) >= 2
+
+
+def test_a_look_back_prints_and_saves_what_came(cli, log):
+    out = cli("forecast team.json --now 2024-05-20 --by 2w --share 50 -o o.csv").out
+    assert out.startswith("As of 20 May 2024 with 50% of the effort, the forecast is")
+    assert "What came:" in out
+    assert "done in time" in Path("o.csv").read_text()

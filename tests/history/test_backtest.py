@@ -104,7 +104,7 @@ def test_it_says_plainly_when_the_model_does_no_better():
     ("horizon", "cut", "message"),
     [
         ("3w", "5w", "outside the history"),
-        ("3w", "soon", "cut: .* is not a duration"),
+        ("3w", "soon", "cut: .*give a duration"),
         ("3d", None, "needs at least 20 and 5"),
     ],
 )

@@ -116,3 +116,26 @@ def test_the_same_tickets_at_shifted_times_count_once():
     hours = np.floor(both * 1440) / 1440 + 1e-12
     log = history(hours, np.append(left, left + 1 / 24), days=182, ticket_names=names)
     assert figures(log) == pytest.approx(figures(history(arrived, left, days=182)), rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "said"),
+    [
+        ([790], [1300], "has a date as late as"),
+        ([0], [760], "long before"),
+        ([780] * 300, [780] * 300, "migration"),
+    ],
+)
+def test_odd_rows_do_not_move_a_fits_arrivals(first, last, said):
+    arrived, left = (each + 728 for each in rows(0, 10, weekly=15))
+    plain, odd = (
+        flatout.fit(history(np.append(arrived, a), np.append(left, b)))
+        for a, b in (([], []), (first, last))
+    )
+    rates = [flatout.run(each.model).metrics()["arrivals_per_day"] for each in (plain, odd)]
+    assert rates[1] == pytest.approx(rates[0], rel=0.1)
+    assert said in " ".join(odd.notes)
+
+
+def test_a_fit_opens_with_a_stall():
+    assert flatout.fit(stalled(28)).verdict.startswith("The team has stopped finishing")

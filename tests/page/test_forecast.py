@@ -15,9 +15,10 @@ from flatout.scenario import read_link
 from flatout.spec.durations import DAY, WEEK
 from flatout_view.forecast.asking import Form
 from flatout_view.forecast.before_after import weeks_html
+from flatout_view.forecast.keeping import unpacked
 from flatout_view.forecast.time_axis import time_axis
-from tests.support.calls import call
-from tests.support.made_up import MONDAY, history, team
+from tests.support.calls import call, upload
+from tests.support.made_up import MONDAY, epics_export, history, team
 from tests.support.notebook import Notebook
 
 TEAM = team(1, 40, abandoned=0.3)
@@ -43,11 +44,10 @@ def column(view, at):
 
 
 def test_a_history_is_forecast_from_its_end_with_its_record_and_open_tickets():
-    player, view = opened()
+    _, view = opened()
     assert (view.answer, view.styles) == ("", "")
     assert ask(view) == ""
     found = flatout.forecast(TEAM, by="4w")
-    assert player.time_us == TEAM.header.horizon_us
     assert all(escape(text) in view.answer for text in (found.verdict, found.record.verdict))
     assert "What came:" not in view.answer
     alive_first = sorted(found.open, key=lambda each: each.likely_abandoned)
@@ -57,21 +57,33 @@ def test_a_history_is_forecast_from_its_end_with_its_record_and_open_tickets():
     assert view.open_now.count("likely abandoned") == sum(t.likely_abandoned for t in found.open)
 
 
-def test_an_open_forecast_moves_on_to_a_history_that_is_opened_later():
+def test_the_model_and_a_history_each_keep_their_own_question():
     player, view = opened(None)
     ask(view, by="1d")
+    of_model = view.answer
     assert view.subject["about"].startswith("Of the model “Software factory”.")
     player.open_log("team", TEAM)
-    assert view.subject["about"] == "Of “team”."
-    assert flatout.forecast(TEAM, by="1d").verdict in view.answer
+    ask(view, by="2024-12-01")
+    assert (view.is_opened, view.subject["about"]) == (True, "Of “team”.")
+    player.open_log("newer", newer := team(2, 41))
+    assert flatout.forecast(newer, by="2024-12-01").verdict in view.answer
+    player.close_log()
+    assert view.answer == of_model
 
 
-def test_it_follows_the_playhead_and_tells_what_came():
+def test_a_run_is_forecast_from_the_playhead():
+    page = Notebook("horizon=9d")
+    ask(page.forecasts, source="log", by="1d")
+    call(page.forecasts, "seek", t_us=7 * DAY)
+    assert flatout.forecast(page.log, now="7d", by="1d").verdict in page.forecasts.answer
+
+
+def test_a_history_looks_back_only_from_its_date_box_and_tells_what_came():
     player, view = opened()
-    player.time_us = 30 * WEEK
     ask(view, by="2w")
-    assert flatout.forecast(TEAM, now="30w", by="2w").verdict in view.answer
-    call(view, "seek", t_us=20 * WEEK)
+    player.time_us = 30 * WEEK
+    assert flatout.forecast(TEAM, by="2w").verdict in view.answer
+    ask(view, by="2w", now="2024-05-20")
     found, tickets = flatout.forecast(TEAM, now="20w", by="2w"), TEAM.tickets
     in_time = tickets.deployed & (tickets.left_us // (2 * WEEK) == 10)
     assert found.verdict in view.answer
@@ -79,6 +91,50 @@ def test_it_follows_the_playhead_and_tells_what_came():
     saved = csv.DictReader(call(view, "save").content.decode("utf-8-sig").splitlines())
     came = [row["came"] == "done in time" for row in saved]
     assert came == [in_time[each.number - 1] for each in found.open]
+
+
+def board(weeks):
+    return flatout.import_history(("board.csv", epics_export(0, 50, until_week=weeks))).log
+
+
+def test_epics_and_tickets_have_their_titles_and_links_in_the_page_and_its_report():
+    _, view = opened(log := board(45))
+    found = flatout.forecast(log, by="4w")
+    name, chased = found.epics.each[0].name, found.chase[0].ticket
+    ask(view)
+    assert f"Burn-up of {name}" in view.epics
+    assert [name, name] in map(list, view.subject["epics"][: len(found.epics.each)])
+    report = call(view, "report").content.decode()
+    for markup in (view.open_now, report):
+        assert f'<a href="https://jira.example/{chased}"' in markup
+        assert f"Mend &lt;b&gt;part&lt;/b&gt; {chased[4:]}<" in markup
+    ask(view, epic=name, ask="tickets", **{"from": "2024-03-04"}, skip="2024-05-06..2024-05-19")
+    asked = {"epic": name, "since": "2024-03-04", "skip": "2024-05-06..2024-05-19"}
+    assert escape(flatout.forecast(log, **asked).verdict) in view.answer
+    assert "If the team did nothing else" in view.answer
+
+
+def test_a_kept_history_comes_back_whole_and_knows_its_newer_export():
+    _, view = opened(log := board(40))
+    ask(view)
+    content = call(view, "keep").content
+    player, later = opened(None)
+    upload(later, ("kept", content))
+    assert call(later, "recall").problem == ""
+    ask(later)
+    assert (later.kept, later.answer, later.open_now) == ("this", view.answer, view.open_now)
+    assert later.shown_log.header == log.header
+    for other, kept in ((board(41), "older"), (board(30), ""), (TEAM, "")):
+        player.open_log("other", other)
+        assert later.kept == kept
+    upload(later, ("kept", content[:99]))
+    assert "damaged" in call(later, "recall").problem
+
+
+def test_a_history_that_the_first_format_kept_still_opens():
+    title, log = unpacked((Path(__file__).parents[1] / "fixtures/kept-history-1.gz").read_bytes())
+    assert (title, log.header.captions.titles[0]) == ("board.csv", "Mend <b>part</b> 1")
+    assert log.hash.startswith("610a8fc6ae46")
 
 
 def test_the_table_sorts_either_way():
@@ -143,7 +199,7 @@ def test_years_of_open_tickets_do_not_flatten_the_weeks_deploys():
 def test_the_forecasts_keys_are_the_views_and_are_no_fault_in_a_link():
     source = (Path(flatout_view.__file__).parent / "bridge/address.ts").read_text()
     keys = re.findall(r"\w+", re.search(r"FORECAST_KEYS = \[(.*?)\]", source, re.DOTALL)[1])
-    assert set(keys) - {"forecast"} == set(vars(Form())) - {"question", "ask"}
+    assert set(keys) - {"forecast"} == set(Form.__struct_encode_fields__) - {"question", "ask"}
     assert read_link(dict.fromkeys(keys, "1")).ignored == ()
 
 

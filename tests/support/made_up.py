@@ -1,6 +1,6 @@
 """Histories of made-up teams, whose pace drifts and some of whose tickets are never finished."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
@@ -59,3 +59,27 @@ def one_reviewer(seed, weeks, *, weekly, is_halved=False):
     model = {"horizon": f"{weeks}w", "arrivals": arrivals, "stations": [review]}
     quicker = f"review.time.mean@{weeks // 2}w={0.6 * gap_minutes}m"
     return run(load(model, [quicker] * is_halved), seed=seed)
+
+
+def epics_export(seed, weeks, *, until_week=None):
+    """A Jira export. An epic starts every other week, grows, and may have a ticket that lingers."""
+    draws, rows = np.random.default_rng(seed), []
+    for epic in range(weeks // 2):
+        count = draws.integers(4, 12)
+        arrived = 14 * epic + draws.exponential(6, count) * (np.arange(count) > 2)
+        left = arrived + draws.lognormal(2, 0.7, count)
+        left[-1] += draws.choice([0, 60], p=[0.7, 0.3])
+        rows += [(a, b, f"APP-E{epic}") for a, b in zip(arrived, left, strict=True)]
+    loose = draws.uniform(0, 7 * weeks, 8 * weeks)
+    rows += [(a, a + draws.lognormal(1, 1), "") for a in loose]
+    end = 7 * (until_week or weeks)
+
+    def stamp(day):
+        return f"{MONDAY + timedelta(days=day):%Y-%m-%d %H:%M}" if day < end else ""
+
+    lines = [
+        f"APP-{n},Mend <b>part</b> {n},https://jira.example/APP-{n},{epic},{stamp(a)},{stamp(b)}"
+        for n, (a, b, epic) in enumerate(sorted(rows), 1)
+        if a < end
+    ]
+    return "\n".join(["Issue key,Summary,URL,Epic,Created,Resolved", *lines]).encode()

@@ -24,7 +24,7 @@ class Notebook:
         self.parts = [self.questions, self.model_text, self.history, self.files, self.explainer]
         self.describe = Describe(player.load)
         self.parts.append(self.describe)
-        self.forecasts = Forecasts(player.seek)
+        self.forecasts = Forecasts(player.seek, player.open_log)
         self._is_busy = self._is_stale = False
         for widget in (player, self.forecasts, *self.parts):
             widget._take_calls = self._then_the_cells(widget._take_calls)

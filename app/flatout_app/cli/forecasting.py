@@ -1,14 +1,15 @@
-"""The command that says how many by when."""
+"""The commands that say how many by when, and write the week's report of a history."""
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import flatout
 from flatout.engines.runtime import DEFAULT_SEED
 from flatout.errors import harmless
+from flatout.experiments.forecast.ask import chance_words
 from flatout.experiments.levers.overrides import texts_of, warned, warnings_of
 from flatout.experiments.runs.intervals import parse_share
 from flatout.files import is_same_file, write_atomically
@@ -18,8 +19,23 @@ from flatout_app.cli.invocation import check_output
 from flatout_app.cli.options import Engine, Json, Runs, Seed, Settings
 from flatout_app.cli.output import engine_with_notice, print_json, print_table, progress_bar
 
-_MOST_TICKETS_SHOWN = 15
+_MOST_SHOWN, _MOST_FOR_A_REASON = 10, 5
 
+By = Annotated[
+    str | None,
+    typer.Option(metavar="WHEN", help="How many by the end of this date, or in this time."),
+]
+EpicName = Annotated[
+    str | None, typer.Option(metavar="NAME", help="When this epic will be finished.")
+]
+Now = Annotated[
+    str | None,
+    typer.Option(
+        metavar="DATE",
+        help="Forecast from the start of this day, and look at nothing later.",
+        show_default="a log's end, a model's start",
+    ),
+]
 Since = Annotated[
     str | None, typer.Option("--from", metavar="DATE", help="Learn the pace only from this day on.")
 ]
@@ -34,21 +50,12 @@ def forecast(
         str,
         typer.Argument(metavar="SOURCE", help="A saved log, a model file or an example's name."),
     ],
-    by: Annotated[
-        str | None,
-        typer.Option(metavar="WHEN", help="How many by the end of this date, or in this time."),
-    ] = None,
+    by: By = None,
     tickets: Annotated[
         int | None, typer.Option(metavar="N", help="When any N more will be done.")
     ] = None,
-    now: Annotated[
-        str | None,
-        typer.Option(
-            metavar="DATE",
-            help="Forecast from the start of this day, and look at nothing later.",
-            show_default="a log's end, a model's start",
-        ),
-    ] = None,
+    epic: EpicName = None,
+    now: Now = None,
     share: Annotated[
         str,
         typer.Option(
@@ -74,9 +81,11 @@ def forecast(
     \b
     flatout forecast history.json --by 2027-03-31
     flatout forecast history.json --tickets 40 --skip 2026-12-21..2027-01-03
+    flatout forecast history.json --epic APP-12 --by 3m
     flatout forecast factory --by 2w --set review.servers=2
     """
     from flatout.history.forecasting import open_source  # other commands start without it
+    from flatout.history.forecasting.outcome import open_rows, what_came
 
     check_output(output, (".csv", ".json"))
     if output and is_same_file(output, source):
@@ -98,39 +107,91 @@ def forecast(
             tickets=tickets,
             share=parse_share("share", share),
             since=since,
+            epic=epic,
             skip=skip or (),
             runs=runs,
             seed=seed,
             engine=engine,
             progress=progress,
         )
+    log = opened if isinstance(opened, flatout.Log) else None
     data = warned(found.to_data(), warnings)
     if output and output.suffix.lower() == ".csv":
-        write_atomically(output, [csv_bytes(found.rows())])
+        write_atomically(output, [csv_bytes(open_rows(found, log))])
     elif output:
         write_atomically(output, [f"{json.dumps(data, indent=2)}\n".encode()])
     if as_json:
         print_json(data)
         return
-    print(data["verdict"], *([found.record.verdict] if found.record else []), sep="\n\n")
-    if found.open:
-        _print_open(found)
+    alone = found.epic.alone_words(found.ask) if found.epic else ""
+    said = (data["verdict"], what_came(found, log) if log else "", alone, found.record_verdict)
+    print(*map(harmless, filter(None, said)), sep="\n\n")
+    if found.epic:
+        _print_tickets(found, f"What holds {found.epic.name} open:", set(found.epic.numbers))
+    elif found.setup and found.open:
+        _print_tickets(found, found.open_verdict, {each.number for each in found.open})
+    elif log:
+        _print_epics(found)
+        _print_chase(found)
     print("", *map(harmless, found.notes), sep="\n")
 
 
-def _print_open(found: "flatout.Forecast") -> None:
-    at_risk = sorted(found.open, key=lambda each: (each.likely_abandoned, each.chance))
-    print(f"\n{found.open_verdict}\n")
+def report_history(source: str, output: Path, *, as_json: bool, **asked: Any) -> None:
+    """What `flatout report` does with a log. `asked` is as `flatout.forecast` takes it."""
+    from flatout.history.forecasting.from_history import USUAL_SPAN
+    from flatout.history.forecasting.last_week import last_week
+    from flatout_view.forecast.weekly_report import weekly_report
+
+    if is_same_file(output, source):
+        raise flatout.InputError(f"-o: {output} is the source itself; give another name")
+    log = flatout.open_log(source)
+    asked.setdefault("by", USUAL_SPAN)
+    week = last_week(log, flatout.forecast(log, **asked))
+    write_atomically(output, [weekly_report(Path(source).name, log, week).encode()])
+    if as_json:
+        print_json({"forecast": week.now.to_data(), "last_week": week.to_data()})
+    else:
+        print(harmless(week.now.verdict), harmless(week.verdict), sep="\n\n")
+    typer.echo(f"Wrote {output}.", err=True)
+
+
+def _print_epics(found: "flatout.Forecast") -> None:
+    if not (found.epics and found.epics.each):
+        return
+    print(f"\n{found.epics_verdict}\n")
     rows = [
         (
-            str(each.ticket),
-            each.station,
-            rounded(each.age_hours * HOUR),
-            each.chance_words,
-            "likely abandoned" * each.likely_abandoned,
+            each.name,
+            f"{each.done:,}",
+            f"{len(each.open):,}",
+            chance_words(each.chance),
+            *(str(found.ask.plain(t_us) or "-") for t_us in each.dates),
         )
-        for each in at_risk[:_MOST_TICKETS_SHOWN]
+        for each in found.epics.each[:_MOST_SHOWN]
     ]
-    print_table([("ticket", "station", "age", "chance", ""), *rows])
-    if more := len(at_risk) - len(rows):
+    print_table([("epic", "done", "open", "chance", "50% by", "85% by"), *rows])
+    if more := len(found.epics.each) - len(rows):
+        print(f"…and {more:,} more; --json has them all, and --epic NAME tells of one.")
+    print(f"\n{found.epics.record.verdict}")
+
+
+def _print_chase(found: "flatout.Forecast") -> None:
+    if not found.open:
+        return
+    print(f"\n{found.open_verdict} {found.chase_verdict}")
+    if pressing := found.most_pressing(_MOST_FOR_A_REASON):
+        print()
+        print_table([("to chase", ""), *((str(each.ticket), each.why) for each in pressing)], {1})
+    print("-o open.csv saves each open ticket's chance.")
+
+
+def _print_tickets(found: "flatout.Forecast", heading: str, numbers: set[int]) -> None:
+    chosen = sorted((t for t in found.open if t.number in numbers), key=lambda each: each.chance)
+    print(f"\n{harmless(heading)}\n")
+    rows = [
+        (str(each.ticket), each.station, rounded(each.age_hours * HOUR), each.chance_words)
+        for each in chosen[:_MOST_SHOWN]
+    ]
+    print_table([("ticket", "station", "age", "chance"), *rows])
+    if more := len(chosen) - len(rows):
         print(f"…and {more:,} more; -o open.csv saves them all.")

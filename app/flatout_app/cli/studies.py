@@ -16,6 +16,7 @@ from flatout.experiments.registry import STUDIES, Field, Request, Study, Type
 from flatout.files import write_atomically
 from flatout.log.claims import worded
 from flatout.spec.examples import DEFAULT
+from flatout_app.cli import forecasting
 from flatout_app.cli.invocation import Invocation, check_output
 from flatout_app.cli.options import (
     Engine,
@@ -112,22 +113,43 @@ def report(
     output: Annotated[
         Path, typer.Option("-o", "--output", metavar="FILE", help="Where to write it.")
     ] = Path("report.html"),
+    by: forecasting.By = None,
+    epic: forecasting.EpicName = None,
+    now: forecasting.Now = None,
+    since: forecasting.Since = None,
+    skip: forecasting.Skip = None,
     as_json: Json = False,
     **given: Any,
 ) -> None:
     """Write one HTML page to forward: the answer, its charts, and how to make it again.
 
     It holds a comparison for --option and a sweep for --over. With --target, or with neither
-    of those, it holds the advice and how sure that is.
+    of those, it holds the advice and how sure that is. Given a history, it is the week's report:
+    the forecast, the epics, what to chase, and what changed.
 
     \b
+    flatout report history.json --by 2027-03-31 -o week.html
     flatout report office-hours --target "85% within 2d" -o reviewers.html
     flatout report --option review.servers=2 --page https://example.org/flatout/
     """
     from flatout.experiments.levers.moves import moves_of
+    from flatout.history.forecasting import holds_a_log
     from flatout_view.report import file_content
 
     check_output(output, (".html", ".htm"))
+    flags = {"by": by, "epic": epic, "now": now, "since": since, "skip": skip}
+    asked = {name: value for name, value in flags.items() if value}
+    if holds_a_log(Path(given["source"])):
+        if any(given[key] for key in ("settings", *(STUDIES[n].fields[0].name for n in _REPORTED))):
+            raise flatout.InputError(
+                "this is a log, and those options change a model; make one with `flatout fit`"
+            )
+        forecasting.report_history(given["source"], output, as_json=as_json, **asked)
+        return
+    if asked:
+        raise flatout.InputError(
+            "--by, --epic, --now, --from and --skip are for a history's report"
+        )
     if page and not page.startswith(("http://", "https://")):
         raise flatout.InputError("--page: give an address that starts with https:// or http://")
     # A study's first field is what asks for it.

@@ -67,7 +67,7 @@ class Field:
             return self.default
         text = str(given).strip()
         if self.type is Type.SHARE:
-            return parse_share(self.name, text)
+            return float(text) if type(given) in (int, float) else parse_share(self.name, text)
         if self.type is Type.COUNT:
             if not re.fullmatch("-?[0-9]{1,20}", text):
                 raise InputError(f"{self.name}: {quoted(text)} is not valid; give a whole number")

@@ -19,6 +19,7 @@ from flatout.experiments.runs.trials import Simulator, Work
 from flatout.history.fitting.draft import DRIFTING
 from flatout.history.fitting.fit import Fit, Fitter, People, possible_model
 from flatout.history.fitting.window import FEWEST_FINISHED, QUARTER, Window, by_wall_clock, date_at
+from flatout.history.oddities import without_oddities
 from flatout.history.scores import MEASURES, Course, Numbers, typical, wasserstein
 from flatout.log.claims import Claim, Verdict, listed
 from flatout.log.log import Log
@@ -183,7 +184,7 @@ class Backtester:
     def __init__(
         self, log: Log, people: People, cut: str | None = None, runs: int | None = None
     ) -> None:
-        self._log = log = by_wall_clock(log)
+        self._log = log = by_wall_clock(without_oddities(log)[0])
         # By way of a copy, so that what it takes to find them is not kept beside each cut's own.
         self._tickets = tickets = Log(log.header, *log.columns.values()).tickets
         self._people, self._runs = people, check_runs(runs, DEFAULT_RUNS)

@@ -5,9 +5,10 @@ An import sets most of them aside, but a log may have been stored with them.
 
 import re
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from msgspec import structs
 from numpy.typing import NDArray
 
 from flatout.log.calendar import Calendar
@@ -61,6 +62,37 @@ class Sifted:
         rows = rows[~(repeated | migrated)]
         tickets = Tickets(**{name: each[rows] for name, each in vars(known).items()})
         return cls(tickets, rows, _start(tickets, end_us), end_us, (*notes,))
+
+
+def without_oddities(log: Log) -> tuple[Log, list[str]]:
+    """For what needs every event, as a fit does. A stray old ticket goes too. With notes."""
+    if not (history := log.header.history) or not _is_imported(log) or log.header.until_us:
+        return log, []
+    sifted = Sifted.of(log, regular_end(log))
+    old = _strays(sifted.tickets.arrived_us)
+    rows, notes = sifted.rows[old:], [*said_of_strays(log), *sifted.notes]
+    if old:
+        which = "One ticket that arrived" if old == 1 else f"{old:,} tickets that arrived"
+        notes.append(f"{which} long before all others {'is' if old == 1 else 'are'} left out.")
+    if not notes:
+        return log, []
+
+    def of_rows(values: tuple[Any, ...]) -> tuple[Any, ...]:
+        return tuple(values[row] for row in rows.tolist() if row < len(values))
+
+    if details := history.details:
+        lists = {k: v for k, v in structs.asdict(details).items() if isinstance(v, tuple)}
+        details = structs.replace(
+            details, **{k: of_rows(lists[k]) for k in lists.keys() - {"epics"}}
+        )
+    names, caveats = of_rows(history.ticket_names), _caveats(log, sifted.start_us, sifted.end_us)
+    origin = structs.replace(
+        history, horizon_us=sifted.end_us, ticket_names=names, details=details, caveats=caveats
+    )
+    is_kept = np.isin(log.id - 1, rows) & (log.t_us < sifted.end_us)
+    columns = {name: column[is_kept] for name, column in log.columns.items()}
+    columns["id"] = (np.searchsorted(rows, columns["id"] - 1) + 1).astype(np.int32)
+    return Log(replace(log.header, origin=origin, captions=None), **columns), notes
 
 
 def regular_end(log: Log) -> int:
@@ -165,9 +197,13 @@ def said_of_strays(log: Log) -> list[str]:
 
 def caveats_within(log: Log, since_us: int, until_us: int) -> list[str]:
     """What the import said that the file cannot show, less a gap that lies at another time."""
+    return list(_caveats(log, since_us, until_us).values())
+
+
+def _caveats(log: Log, since_us: int, until_us: int) -> dict[str, str]:
     calendar, caveats = Calendar.of(log.header), dict(log.header.caveats)
     if calendar.origin and (gap := _GAP_DATES.search(caveats.get("gaps", ""))):
         first_us, last_us = (calendar.time_of(day) for day in gap.groups())
-        if last_us <= since_us or first_us >= until_us:
+        if last_us <= since_us + DAY or first_us >= until_us:
             del caveats["gaps"]
-    return list(caveats.values())
+    return caveats

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from flatout.experiments.forecast.ask import moment_of
 from flatout.history.weekly import BeforeAndAfter, throughput_difference
+from flatout.log.calendar import Calendar
 from flatout.log.tickets import Tickets
-from flatout.spec.durations import WEEK
+from flatout.spec.durations import WEEK, Duration
 
 USUAL_WEEKS = 13
 """On each side of a date. Further away, a real team is another team."""
@@ -30,7 +32,9 @@ def placebos(at_us: int, weeks: tuple[int, int], first_us: int, end_us: int) -> 
     return sorted([*earlier, *later], key=lambda t_us: abs(t_us - at_us))[:_MOST_PLACEBOS]
 
 
-def pace_changes(tickets: Tickets, first_us: int, end_us: int) -> list[PaceChange]:
+def pace_changes(
+    tickets: Tickets, calendar: Calendar, first_us: int, end_us: int
+) -> list[PaceChange]:
     """In order. Each is a whole number of weeks from time 0, which in a history is a Monday."""
     edges_us = np.arange(-(-first_us // WEEK) * WEEK, end_us + 1, WEEK, dtype=np.int64)
     so_far = np.searchsorted(np.sort(tickets.left_us[tickets.deployed]), edges_us)
@@ -49,5 +53,5 @@ def pace_changes(tickets: Tickets, first_us: int, end_us: int) -> list[PaceChang
         at_us, side = int(edges_us[at[best]]), int(weeks[best])
         elsewhere_us = placebos(at_us, (side, side), first_us, end_us)
         if (moved := throughput_difference(tickets, at_us, side, elsewhere_us)).is_detectable:
-            found.append(PaceChange(at_us, moved))
+            found.append(PaceChange(moment_of(calendar, str(Duration(at_us))), moved))
     return sorted(found[:_MOST_OFFERED], key=lambda each: each.at_us)

@@ -275,7 +275,7 @@ def split(log: Log, at: When, *, since: When | None = None, until: When | None =
         *sifted.notes,
         *caveats_within(log, before.since_us, after.until_us),
     ]
-    changes = partial(pace_changes, tickets, full_us, complete_us)
+    changes = partial(pace_changes, tickets, calendar, full_us, complete_us)
     return Split(before, after, within_us, found, (*notes, method), changes)
 
 

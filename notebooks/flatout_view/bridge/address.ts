@@ -19,7 +19,20 @@ const TAB_KEYS = [
   "runs",
   "warmup",
 ];
-const FORECAST_KEYS = ["forecast", "source", "by", "tickets", "share", "split", "since", "until"];
+const FORECAST_KEYS = [
+  "forecast",
+  "source",
+  "by",
+  "tickets",
+  "share",
+  "epic",
+  "now",
+  "from",
+  "skip",
+  "split",
+  "since",
+  "until",
+];
 // The repository whose history is asked about. No key can name a host.
 const SOURCE_KEYS = ["repo", "opened", "enterprise", "choices"];
 export const QUESTION_KEYS = ["view", ...SOURCE_KEYS, ...TAB_KEYS, ...FORECAST_KEYS];

@@ -1,7 +1,5 @@
 """Did it help? The weeks to drag the marker over, and the comparison of its two sides."""
 
-from html import escape
-
 import numpy as np
 
 from flatout import Log
@@ -9,8 +7,9 @@ from flatout.history.periods import Split
 from flatout.log.calendar import Calendar
 from flatout.log.metric_table import UNDEFINED
 from flatout.spec.durations import WEEK
+from flatout_view.forecast.fan import notes_html
 from flatout_view.forecast.time_axis import time_axis
-from flatout_view.report.markup import card, paragraph, table
+from flatout_view.report.markup import actions, card, paragraph, table
 from flatout_view.report.plot import Spot, line, plot, stretched
 from flatout_view.report.scales import Scale, Ticks
 
@@ -58,15 +57,21 @@ def _lane(most: int, bottom: float) -> tuple[Scale, Ticks]:
     ]
 
 
-def split_html(found: Split) -> str:
+def split_html(found: Split, *, has_buttons: bool = False) -> str:
     cells = [
         [name + f": {mark}" * bool(mark), *figures, low if low == UNDEFINED else f"{low} to {high}"]
         for name, *figures, low, high, mark in found.cells()[1:]
     ]
     heads = ("Measure", "Before", "After", "Difference", "95% interval")
-    notes = "".join(f"<li>{escape(note)}</li>" for note in found.notes)
+    calendar = Calendar.of(found.after.log.header)
+    offers = [
+        f'<button type="button" data-split="{calendar.text(each.at_us)[:10]}">'
+        f"Compare at {calendar.words(each.at_us)}</button>"
+        for each in (found.pace_changes if has_buttons else ())
+    ]
     return (
         paragraph(found.verdict, "verdict")
         + f'<div class="f-split">{table("Before and after", heads, cells)}</div>'
-        + f'<ul class="f-notes">{notes}</ul>'
+        + (paragraph(found.pace_verdict, "text") + actions(*offers)) * bool(found.pace_changes)
+        + notes_html(found.notes, "How it is measured")
     )

@@ -11,14 +11,20 @@ export interface Subject {
   /** The playhead, and the same in words. */
   now_us: number;
   now: string;
+  /** Each epic's name, and its text in the list. */
+  epics: [string, string][];
   /** What each empty box stands for. */
   defaults: Record<string, string>;
 }
 
 /** The texts are markup, in which Python has escaped every name. */
 export interface Traits {
+  is_opened: boolean;
+  /** Whether this device keeps the log on screen, or an "older" export of it, or neither. */
+  kept: "this" | "older" | "";
   subject: Subject | null;
   answer: string;
+  epics: string;
   open_now: string;
   timeline: string;
 }

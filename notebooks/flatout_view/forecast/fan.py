@@ -1,6 +1,6 @@
 """A forecast as HTML: its sentence, the fan that continues the deploy curve, and its record."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
 
 import numpy as np
@@ -10,7 +10,10 @@ from flatout import Log
 from flatout.experiments.forecast.ask import span_words
 from flatout.experiments.forecast.record import Record
 from flatout.experiments.forecast.result import Forecast
+from flatout.history.forecasting.from_history import end_of
+from flatout.history.forecasting.outcome import deploys_of, what_came
 from flatout.log.calendar import Calendar
+from flatout_view.forecast.epics import burn_up_card, holding_card
 from flatout_view.forecast.time_axis import time_axis
 from flatout_view.report.markup import card, paragraph
 from flatout_view.report.plot import Spot, area, dot, label, line, plot, stretched
@@ -22,37 +25,36 @@ _PAST_TO_FUTURE = 1.5
 Counts = NDArray[np.int64]
 
 
-def forecast_html(found: Forecast, log: Log | None = None) -> str:
+def forecast_html(found: Forecast, log: Log | None = None, *, folds_notes: bool = True) -> str:
     """`log` is the history that it was made from, or a run of the model."""
-    deploys_us = (
-        np.sort(log.tickets.left_us[log.tickets.deployed]) if log else np.zeros(0, np.int64)
-    )
-    end_us = log.header.horizon_us if log else found.ask.now_us
-    came = "" if found.setup else _what_came(found, deploys_us, end_us)
+    deploys_us = deploys_of(log) if log else np.zeros(0, np.int64)
+    end_us = end_of(log) if log else found.ask.now_us
+    came = what_came(found, log) if log else ""
     record = _record_card(found.record, found.ask.calendar) if found.record else ""
-    notes = "".join(f"<li>{escape(note)}</li>" for note in found.notes)
+    said = paragraph(found.verdict, "verdict") + f'<p class="f-came">{escape(came)}</p>' * bool(
+        came
+    )
+    notes = notes_html(found.notes, "What it assumes" * folds_notes)
+    if not found.epic:
+        cards = _fan_card(found, deploys_us, end_us) + record
+        return f'{said}<div class="a-cards">{cards}</div>{notes}'
+    cards = (
+        burn_up_card(found, found.epic, log) + holding_card(found, found.epic, log) if log else ""
+    )
     return (
-        paragraph(found.verdict, "verdict")
-        + (f'<p class="f-came">{escape(came)}</p>' if came else "")
-        + f'<ul class="f-notes">{notes}</ul>'
-        + f'<div class="a-cards">{_fan_card(found, deploys_us, end_us)}{record}</div>'
+        f'{said}<div class="a-cards">{cards}</div>{paragraph(found.record_verdict, "text")}{notes}'
     )
 
 
-def _what_came(found: Forecast, deploys_us: Counts, end_us: int) -> str:
-    """For a forecast from before the log's end."""
-    ask = found.ask
-    if ask.now_us >= end_us:
-        return ""
-    later_us = deploys_us[deploys_us >= ask.now_us]
-    opening = "This looks back, and uses nothing later than the playhead. What came:"
-    if ask.tickets and ask.share == 1 and len(later_us) >= ask.tickets:
-        done_us = ask.promised(int(later_us[ask.tickets - 1]) + 1)
-        return f"{opening} they were done {ask.deadline(done_us)}."
-    is_settled = ask.by_us is not None and ask.by_us <= end_us
-    count = np.count_nonzero(later_us < ask.by_us) if is_settled and ask.by_us else len(later_us)
-    when = ask.deadline(found.by_us) if is_settled else "by the log's end, too soon to judge"
-    return f"{opening} {count:,} done{' in all' * (ask.share < 1)} {when}."
+def notes_html(notes: Sequence[str], fold: str) -> str:
+    """`fold` is the text of the fold that hides them, if they are to have one."""
+    items = "".join(f"<li>{escape(note)}</li>" for note in notes)
+    listed = f'<ul class="f-notes">{items}</ul>' * bool(items)
+    return (
+        f"<details><summary>{escape(fold)}</summary>{listed}</details>"
+        if fold and items
+        else listed
+    )
 
 
 def _fan_card(found: Forecast, deploys_us: Counts, end_us: int) -> str:
@@ -95,8 +97,8 @@ def _fan_card(found: Forecast, deploys_us: Counts, end_us: int) -> str:
         "a-key-band": "70% and 90% of outcomes",
         "f-key f-later": ("The run on screen" if found.setup else "What came") * bool(len(came[0])),
     }
-    counted = "all tickets" if ask.share == 1 else "all tickets so far, and then only yours"
-    chart = plot(marks, found.verdict, x_axis, ("Tickets deployed", y.ticks(whole=True)))
+    counted = "all tickets" if ask.share == 1 else "all tickets so far, and then only the share"
+    chart = plot(marks, found.verdict, x_axis, ("Tickets deployed", y.ticks(whole=True)), "f-low")
     return card(
         "How many by when", f"Counts {counted}.", chart, {k: t for k, t in legend.items() if t}
     )
@@ -131,5 +133,8 @@ def _record_card(record: Record, calendar: Calendar) -> str:
         "a-overloaded": "Fell short",
     }
     return card(
-        "Its own record", record.verdict, plot(marks, record.verdict, x_axis, y_axis), legend
+        "Its own record",
+        record.verdict,
+        plot(marks, record.verdict, x_axis, y_axis, "f-low"),
+        legend,
     )

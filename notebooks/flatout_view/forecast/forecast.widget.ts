@@ -1,58 +1,35 @@
-// The view of widget.py. Python draws nothing until a question is opened.
+// The view of widget.py. Python draws nothing until a question is opened, as one is with a history.
 
-import { linkedForecast, setAddress, withForecast } from "../bridge/address.ts";
+import { linkedForecast, linkedSource, setAddress, withForecast } from "../bridge/address.ts";
 import { type Bridge, widget } from "../bridge/bridge.ts";
 import { button, html, section, setAvailable, setText } from "../bridge/dom.ts";
 import { namePart, showLinked } from "../bridge/navigation.ts";
 import type { Subject, Traits } from "./contract.ts";
+import { Form, type Values } from "./form.ts";
+import { Keeper } from "./keeper.ts";
 import { Marker } from "./marker.ts";
 import styles from "./section.css";
 
 const INVITATION = "How many by a date, which open tickets are at risk, and what a change did.";
 const QUESTIONS = { when: "When will it be done?", split: "Did it help?" };
-const SOURCES = { model: "The model's runs", log: "This run, up to the playhead" };
-const ASKS = { by: "How many?", tickets: "When?" };
 const CONFIRMATION_MS = 2000;
 
-const box = (name: string) => html("input", { type: "text", name, autocomplete: "off" });
-
-function choice(name: string, texts: Record<string, string>): HTMLSelectElement {
-  const options = Object.entries(texts).map(([value, text]) => html("option", { value }, text));
-  return html("select", { name }, ...options);
-}
-
-function field(label: string, control: HTMLElement): HTMLElement {
-  return html("label", { class: "field" }, html("span", {}, label), control);
-}
+const namesRepository = () => linkedSource(location.href).has("repo");
+const part = (id: string) => html("div", { class: "part", "data-testid": id });
 
 class Forecasts {
   private question = "";
+  private isOpened = false;
+  /** The model's question while a history is open, and the history's while none is. */
+  private putAside: Values | null = null;
   private unanswered = 0;
   /** Why the last call was refused. */
   private refusal = "";
-  private readonly controls = {
-    source: choice("source", SOURCES),
-    ask: choice("ask", ASKS),
-    by: box("by"),
-    tickets: box("tickets"),
-    share: box("share"),
-    split: box("split"),
-    since: box("since"),
-    until: box("until"),
-  };
-  private readonly fields = {
-    source: field("Forecast from", this.controls.source),
-    ask: field("Question", this.controls.ask),
-    by: field("By (2027-03-31, or 4w)", this.controls.by),
-    tickets: field("Tickets", this.controls.tickets),
-    share: field("Share of the effort", this.controls.share),
-    split: field("Day of the change", this.controls.split),
-    since: field("From (optional)", this.controls.since),
-    until: field("To (optional)", this.controls.until),
-  };
-  private readonly form = html("div", { class: "fields" }, ...Object.values(this.fields));
+  private readonly form = new Form();
+  private readonly keeper: Keeper;
   private readonly toggles = Object.entries(QUESTIONS).map(([name, label]) =>
-    button({ name }, () => this.open(name === this.question ? "" : name), label),
+    // A history always has a question open.
+    button({ name }, () => this.open(name === this.question && !this.isOpened ? "" : name), label),
   );
   private readonly playhead = html("input", {
     type: "range",
@@ -60,24 +37,28 @@ class Forecasts {
     "aria-label": "Forecast's start",
   });
   private readonly now = html("span");
-  private readonly toEnd = button({}, () => this.seek(Number(this.playhead.max)), "To the end");
-  private readonly clock = html("div", { class: "clock" }, this.now, this.playhead, this.toEnd);
+  private readonly toEnd = button({}, () => this.goToEnd(), "To the end");
+  private readonly clock = html("div", { class: "clock" }, this.now, this.playhead);
   private readonly marker = new Marker(
     (text) => {
-      this.controls.split.value = text;
+      this.form.controls.split.value = text;
     },
     () => this.ask(),
   );
   private readonly bar = html("progress", { "aria-label": "Progress" });
   private readonly problem = html("p", { class: "problem", role: "alert" });
-  private readonly answer = html("div", { class: "part", "data-testid": "forecast-answer" });
-  private readonly openNow = html("div", { class: "part", "data-testid": "forecast-open" });
-  private readonly copy = button({ class: "copy" }, () => this.copyWords(), "Copy the answer");
+  private readonly answer = part("forecast-answer");
+  private readonly epics = part("forecast-epics");
+  private readonly openNow = part("forecast-open");
+  private readonly parts = [this.answer, this.epics, this.openNow];
+  private readonly copy = button({}, () => this.copyWords(), "Copy the answer");
+  private readonly report = button({}, () => this.call("report"), "Download the week's report");
+  private readonly options = html("div", { class: "options" }, this.form.more);
   private readonly body = html(
     "div",
     { class: "inside a-answer", hidden: "" },
-    ...[this.form, this.clock, this.marker.element, this.bar, this.problem],
-    ...[this.answer, this.openNow],
+    ...[this.form.main, this.options, this.clock, this.marker.element, this.bar, this.problem],
+    ...this.parts,
   );
   private readonly about = html("p", {}, INVITATION);
   readonly element = section(
@@ -87,49 +68,75 @@ class Forecasts {
   );
 
   constructor(private readonly bridge: Bridge<Traits>) {
+    this.keeper = new Keeper(bridge, {
+      question: () => this.asked,
+      expect: (question) => {
+        this.putAside ??= question;
+      },
+    });
+    this.options.append(this.keeper.element);
+    this.form.main.append(this.toEnd, html("div", { class: "sending" }, this.copy, this.report));
     this.openLinked();
-    this.form.append(this.copy);
-    this.form.addEventListener("change", () => this.ask());
+    for (const each of [this.form.main, this.form.more]) {
+      each.addEventListener("change", () => this.ask());
+    }
     this.playhead.addEventListener("input", () => this.fillPlayhead());
     this.playhead.addEventListener("change", () => this.seek(this.playhead.valueAsNumber));
-    this.openNow.addEventListener("click", ({ target }) => {
-      const pressed = (target as Element).closest("button");
-      if (pressed?.dataset.sort) this.call("sort", { key: pressed.dataset.sort });
-      else if (pressed) this.call("save");
-    });
+    for (const each of this.parts) each.addEventListener("click", (event) => this.press(event));
     bridge.watch({
+      is_opened: (isOpened) => this.followSource(isOpened),
       timeline: (markup) => this.marker.showChart(markup),
-      answer: (markup) => {
-        this.answer.innerHTML = markup;
-        this.copy.hidden = !markup;
-      },
-      open_now: (markup) => this.showOpen(markup),
+      answer: (markup) => redraw(this.answer, markup),
+      epics: (markup) => redraw(this.epics, markup),
+      open_now: (markup) => redraw(this.openNow, markup),
       subject: () => this.draw(),
       status: () => this.draw(),
+      kept: () => this.keeper.follow(),
     });
     namePart("forecast", this.element, bridge.signal, () => this.open("when"));
     // Back changes the scenario, and leaves the question.
     addEventListener("popstate", () => this.draw(), { signal: bridge.signal });
   }
 
+  private get asked(): Values {
+    return { question: this.question, ...this.form.values };
+  }
+
   private openLinked(): void {
     const linked = linkedForecast(location.href);
     const question = linked.get("forecast") ?? "";
     if (!Object.hasOwn(QUESTIONS, question)) return;
-    const { ask, source, ...boxes } = this.controls;
-    for (const [name, each] of Object.entries(boxes)) each.value = linked.get(name) ?? "";
-    ask.value = linked.has("tickets") ? "tickets" : "by";
-    source.value = linked.get("source") === "log" ? "log" : "model";
+    const asked = {
+      ...Object.fromEntries(linked),
+      ask: linked.has("tickets") ? "tickets" : "by",
+      source: linked.get("source") === "log" ? "log" : "model",
+    };
+    if (namesRepository()) {
+      this.putAside = { ...asked, question };
+      return;
+    }
+    this.form.values = asked;
     this.open(question);
     showLinked(this.element);
   }
 
-  /** With its defaults written out. What is asked of an opened log stays out of the address. */
+  /** The first history takes over any question that is open. From then on each has its own. */
+  private followSource(isOpened: boolean): void {
+    if (isOpened === this.isOpened) return;
+    const next = this.putAside ?? this.asked;
+    [this.isOpened, this.putAside] = [isOpened, this.asked];
+    this.form.values = next;
+    this.open(next.question || (isOpened ? "when" : ""));
+  }
+
+  /** With its defaults written out. What is asked of a file stays out of the address. */
   private keepInAddress(names: string[], subject: Subject | null): void {
+    // The question there is then the fetched history's, which may be yet to come.
+    if (namesRepository() && !(this.isOpened && subject?.is_opened)) return;
     const asked = new URLSearchParams();
-    if (this.question && subject && !subject.is_opened) {
+    if (this.question && subject && (namesRepository() || !(subject.is_opened || this.isOpened))) {
       asked.set("forecast", this.question);
-      for (const [name, { value }] of Object.entries(this.controls)) {
+      for (const [name, value] of Object.entries(this.form.values)) {
         const text = value.trim() || subject.defaults[name];
         if (text && name !== "ask" && names.includes(name)) asked.set(name, text);
       }
@@ -139,14 +146,34 @@ class Forecasts {
   }
 
   private open(question: string): Promise<void> {
-    if (question !== this.question) this.answer.hidden = this.openNow.hidden = true;
+    if (question !== this.question) for (const each of this.parts) each.hidden = true;
     this.question = question;
     return this.ask();
   }
 
   private ask(): Promise<void> {
-    const values = Object.entries(this.controls).map(([name, { value }]) => [name, value]);
-    return this.call("ask", { form: { question: this.question, ...Object.fromEntries(values) } });
+    this.keeper.follow();
+    return this.call("ask", { form: this.asked, of_opened: this.isOpened });
+  }
+
+  private press({ target }: Event): void {
+    const { sort, save, epic, split } = (target as Element).closest("button")?.dataset ?? {};
+    if (sort) this.call("sort", { key: sort });
+    else if (save !== undefined) this.call("save");
+    else if (epic || split) {
+      const chosen = this.form.controls[epic ? "epic" : "split"];
+      chosen.value = (epic || split) as string;
+      chosen.focus();
+      this.ask();
+    }
+  }
+
+  private goToEnd(): void {
+    if (this.isOpened) {
+      this.form.controls.now.value = "";
+      this.form.controls.now.focus();
+      this.ask();
+    } else this.seek(Number(this.playhead.max));
   }
 
   private seek(t_us: number): void {
@@ -165,15 +192,11 @@ class Forecasts {
   }
 
   private draw(): void {
-    const { question, controls } = this;
+    const { question, isOpened } = this;
+    const { controls } = this.form;
     const [subject, status] = [this.bridge.get("subject"), this.bridge.get("status")];
     const isBusy = this.unanswered > 0 || status.progress !== null;
-    const hasModel = !subject?.is_opened;
-    const shown =
-      question === "when"
-        ? [hasModel ? "source" : "", "ask", controls.ask.value, "share"]
-        : ["split", "since", "until"];
-    for (const [name, each] of Object.entries(this.fields)) each.hidden = !shown.includes(name);
+    const shown = this.form.show(question, subject);
     if (subject || !question) this.keepInAddress(shown, subject);
     setText(this.about, (question && subject?.about) || INVITATION);
     for (const toggle of this.toggles) toggle.ariaPressed = `${toggle.name === question}`;
@@ -181,25 +204,26 @@ class Forecasts {
     this.body.ariaBusy = `${isBusy}`;
     this.marker.element.hidden = question !== "split";
     this.clock.hidden =
-      question !== "when" || !subject || (hasModel && controls.source.value === "model");
-    if (!isBusy) this.answer.hidden = this.openNow.hidden = false;
+      question !== "when" || !subject || isOpened || controls.source.value === "model";
+    this.toEnd.hidden = isOpened ? question !== "when" || !controls.now.value : this.clock.hidden;
+    this.copy.hidden = !this.bridge.get("answer");
+    this.report.hidden = this.copy.hidden || question !== "when" || !isOpened;
+    if (!isBusy) for (const each of this.parts) each.hidden = false;
     setAvailable(this.copy, !isBusy);
     if (status.progress) this.bar.value = status.progress;
     else this.bar.removeAttribute("value");
     // What answers an older call must not pull a slider that has moved on.
     if (this.unanswered > 0) return;
     setText(this.problem, this.refusal || status.problem);
-    if (!subject) return;
-    for (const [name, control] of Object.entries(controls)) {
-      control.setAttribute("placeholder", subject.defaults[name] ?? "");
-    }
+    if (!subject || subject.is_opened !== isOpened) return;
+    this.form.describe(subject);
     this.marker.show(subject, controls.split.value.trim() || subject.defaults.split);
     this.playhead.max = `${subject.end_us}`;
     this.playhead.value = `${subject.now_us}`;
     this.playhead.ariaValueText = subject.now;
     this.fillPlayhead();
     setText(this.now, subject.now);
-    setAvailable(this.toEnd, subject.now_us < subject.end_us);
+    setAvailable(this.toEnd, isOpened || subject.now_us < subject.end_us);
   }
 
   private fillPlayhead(): void {
@@ -207,17 +231,10 @@ class Forecasts {
     style.setProperty("--filled", `${valueAsNumber / Number(max)}`);
   }
 
-  /** A heading that sorted the table keeps the focus. */
-  private showOpen(markup: string): void {
-    const key = this.openNow.querySelector<HTMLElement>("[data-sort]:focus")?.dataset.sort;
-    this.openNow.innerHTML = markup;
-    this.openNow.querySelector<HTMLElement>(`[data-sort="${key}"]`)?.focus({ preventScroll: true });
-  }
-
-  /** With its notes, so that the sentence is not forwarded without what it rests on. */
+  /** With what came and its notes, so that the sentence is not forwarded without them. */
   private async copyWords(): Promise<void> {
     if (this.body.ariaBusy === "true") return;
-    const lines = [...this.answer.querySelectorAll(".a-verdict, .f-notes > li")];
+    const lines = [...this.answer.querySelectorAll(".a-verdict, .f-came, .f-notes > li")];
     try {
       await navigator.clipboard.writeText(lines.map((line) => line.textContent).join("\n"));
     } catch {
@@ -227,6 +244,15 @@ class Forecasts {
     setText(this.copy, "Copied");
     setTimeout(() => setText(this.copy, "Copy the answer"), CONFIRMATION_MS);
   }
+}
+
+/** A fold stays open, and a heading that sorted the table keeps the focus. */
+function redraw(element: HTMLElement, markup: string): void {
+  const key = element.querySelector<HTMLElement>("[data-sort]:focus")?.dataset.sort;
+  const wasOpen = element.querySelector("details[open]");
+  element.innerHTML = markup;
+  if (wasOpen) element.querySelector("details")?.toggleAttribute("open", true);
+  element.querySelector<HTMLElement>(`[data-sort="${key}"]`)?.focus({ preventScroll: true });
 }
 
 export default widget<Traits>([styles], (bridge) => new Forecasts(bridge).element, "forecast");

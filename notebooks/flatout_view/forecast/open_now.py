@@ -1,21 +1,29 @@
-"""The open tickets as HTML: an ageing chart, and a table that the reader can sort."""
+"""The open tickets as HTML: those to chase, an ageing chart, and a table to sort."""
 
 import math
 from collections.abc import Sequence
 from html import escape
-from typing import Any
+from itertools import groupby
 
 import numpy as np
 
 from flatout import Log
-from flatout.experiments.forecast.result import Forecast, OpenTicket
+from flatout.experiments.forecast.result import Forecast, OpenTicket, Reason
+from flatout.history.forecasting.outcome import open_rows
 from flatout.spec.durations import HOUR, rounded
+from flatout_view.forecast.captions import ticket_html
 from flatout_view.report.markup import actions, card, paragraph, tag
 from flatout_view.report.plot import dot, level, plot
 from flatout_view.report.scales import Scale, spread
 
 _MOST_DOTS = 400
 _MOST_ROWS = 200
+_MOST_FOR_A_REASON = 5
+_REASONS = {
+    Reason.HOLDS_EPIC: "Holding an epic open",
+    Reason.WAITING: "Waiting longest for someone",
+    Reason.QUIET: "Gone quiet",
+}
 _GOLDEN = 0.618034  # its multiples fill a column evenly, and a ticket keeps its place
 _AGE_TICKS = {1: "1 h", 6: "6 h", 24: "1 d", 168: "1 w", 720: "30 d", 2184: "13 w", 8760: "1 y"}
 _LIKELY, _UNLIKELY = 0.85, 0.5
@@ -33,26 +41,34 @@ def open_html(found: Forecast, log: Log | None, key: str, is_descending: bool) -
 
     With no `key`, the oldest come first, but those that look abandoned last.
     """
+    if found.setup or not log:
+        cards = (
+            f'<div class="a-cards">{_table_card(found, None, key, is_descending)}</div>'
+            if found.open
+            else ""
+        )
+        return cards and f"<h3>Open now</h3>{paragraph(found.open_verdict, 'text')}{cards}"
+    markup = f"<h3>What to chase</h3>{chase_html(found, log)}"
+    if found.open:
+        cards = _ageing_card(found, log) + _table_card(found, log, key, is_descending)
+        cards = f'<div class="a-cards">{cards}</div>'
+        markup += f"<details><summary>Every open ticket</summary>{cards}</details>"
+    return markup
+
+
+def chase_html(found: Forecast, log: Log) -> str:
     if not found.open:
-        return "" if found.setup else f"<h3>Open now</h3>{paragraph(found.open_verdict, 'text')}"
-    chart = _ageing_card(found, log) if log else ""
-    return (
-        f"<h3>Open now</h3>{paragraph(found.open_verdict, 'text')}"
-        f'<div class="a-cards">{chart}{_table_card(found, log, key, is_descending)}</div>'
-    )
-
-
-def open_rows(found: Forecast, log: Log | None) -> list[dict[str, Any]]:
-    """With what became of each ticket, where the log goes on past the forecast's start."""
-    rows = found.rows()
-    if log and found.ask.now_us < log.header.horizon_us:
-        tickets = log.tickets
-        for row in rows:
-            at = row["number"] - 1
-            done = "done in time" if tickets.left_us[at] < found.by_us else "done later"
-            undone = "dropped" if tickets.dropped[at] else "still open"
-            row["came"] = done if tickets.deployed[at] else undone
-    return rows
+        return paragraph(found.open_verdict, "text")
+    cards = ""
+    for reason, group in groupby(found.most_pressing(_MOST_FOR_A_REASON), lambda each: each.reason):
+        items = "".join(
+            f"<li>{ticket_html(log, each.ticket, each.number)} "
+            f"<small>{escape(each.why)}</small></li>"
+            for each in group
+        )
+        cards += card(_REASONS[reason], "", f'<ol class="f-list">{items}</ol>')
+    said = paragraph(f"{found.open_verdict} {found.chase_verdict}", "text")
+    return said + f'<div class="a-cards">{cards}</div>' * bool(cards)
 
 
 def _table_card(found: Forecast, log: Log | None, key: str, is_descending: bool) -> str:
@@ -72,7 +88,7 @@ def _table_card(found: Forecast, log: Log | None, key: str, is_descending: bool)
         for each in keys
     )
     body = "".join(
-        _row(found.open[at], rows[at].get("came", ""), keys) for at in order[:_MOST_ROWS]
+        _row(log, found.open[at], rows[at].get("came", ""), keys) for at in order[:_MOST_ROWS]
     )
     table = (
         '<div class="a-table f-open" tabindex="0" role="group" aria-label="Open tickets">'
@@ -86,7 +102,7 @@ def _table_card(found: Forecast, log: Log | None, key: str, is_descending: bool)
     return card("Each ticket", subtitle, table + save)
 
 
-def _row(ticket: OpenTicket, came: str, keys: list[str]) -> str:
+def _row(log: Log | None, ticket: OpenTicket, came: str, keys: list[str]) -> str:
     mark = f" {tag('likely abandoned', 'plain')}" * ticket.likely_abandoned
     cells = {
         "station": escape(ticket.station),
@@ -95,7 +111,8 @@ def _row(ticket: OpenTicket, came: str, keys: list[str]) -> str:
         "came": came,
     }
     rest = "".join(f"<td>{cells[key]}</td>" for key in keys[1:])
-    return f'<tr><th scope="row">{escape(str(ticket.ticket))}{mark}</th>{rest}</tr>'
+    name = ticket_html(log, ticket.ticket, ticket.number)
+    return f'<tr><th scope="row">{name}{mark}</th>{rest}</tr>'
 
 
 def _ageing_card(found: Forecast, log: Log) -> str:

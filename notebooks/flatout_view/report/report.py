@@ -53,26 +53,33 @@ def report_html(
         raise InputError("a report needs at least one result")
     results = [as_answer(each, simulated) for each in given]
     model = results[0].setup.model
-    title = escape(model.question or results[0].provenance().question)
+    title = model.question or results[0].provenance().question
     files = _files(results)
     answers = "".join(
         f"<section><h2>{escape(each.provenance().question)}</h2>"
         f"{answer_html(each, warnings=warnings)}</section>"
         for each in results
     )
-    styles = style_sheet("report.inline.css") + answers_css()
+    about = " · ".join(filter(None, ["Flatout report", model.name, f"{model.horizon} simulated"]))
+    return document(
+        title,
+        f"<header><p>{escape(about)}</p><h1>{escape(title)}</h1>{_origin(model)}</header>\n"
+        f"{answers}\n{_assumptions(results, files)}\n{_repeating(results, files, link)}",
+    )
+
+
+def document(title: str, markup: str, more_styles: str = "") -> str:
+    """A whole file, which may load nothing and run nothing."""
+    styles = style_sheet("report.inline.css") + answers_css() + more_styles
     digest = base64.b64encode(hashlib.sha256(styles.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'sha256-{digest}'; base-uri 'none'; form-action 'none'"
-    about = " · ".join(filter(None, ["Flatout report", model.name, f"{model.horizon} simulated"]))
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         '<meta name="referrer" content="no-referrer">'
-        f"<title>{title}</title><style>{styles}</style></head>\n<body><main>"
-        f"<header><p>{escape(about)}</p><h1>{title}</h1>{_origin(model)}</header>\n{answers}\n"
-        f"{_assumptions(results, files)}\n{_repeating(results, files, link)}"
-        "</main></body></html>\n"
+        f"<title>{escape(title)}</title><style>{styles}</style></head>\n"
+        f"<body><main>{markup}</main></body></html>\n"
     )
 
 

@@ -35,6 +35,9 @@ class Ask:
     by_us: int | None
     tickets: int | None
     share: float
+    since_us: int = 0
+    """A history's pace is learnt from then on, and not from the weeks that `skipped_us` touch."""
+    skipped_us: tuple[tuple[int, int], ...] = ()
 
     @classmethod
     def checked(
@@ -73,6 +76,14 @@ class Ask:
             return self.calendar.end_of_day(t_us)
         step_us = HOUR // 100
         return self.now_us + math.ceil((t_us - self.now_us) / step_us) * step_us
+
+    def plain(self, t_us: int | None) -> str | float | None:
+        """A promised time as JSON has it: a date or, without dates, hours from now."""
+        if t_us is None:
+            return None
+        if self.calendar.origin:
+            return self.calendar.text(t_us, is_end=True)
+        return (t_us - self.now_us) / HOUR
 
     def deadline(self, t_us: int) -> str:
         if (moment := self.calendar.moment(t_us)) is None:

@@ -1,15 +1,19 @@
 """What a forecast answers, whether it comes from a history or from a model's runs."""
 
+from collections import Counter
 from dataclasses import dataclass
+from enum import StrEnum
+from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from flatout.experiments.forecast.ask import LEVELS, Ask, chance_words, counted
+from flatout.experiments.forecast.epics import Epic, Epics
 from flatout.experiments.forecast.record import Record
 from flatout.experiments.runs.trials import Setup
-from flatout.log.claims import Claim, Says, Verdict
+from flatout.log.claims import Claim, Says, Verdict, listed, worded
 from flatout.spec.durations import DAY, HOUR
 
 VERSION = 1
@@ -25,10 +29,29 @@ class OpenTicket(NamedTuple):
     """Of being deployed by the forecast's `by_us`."""
     likely_abandoned: bool
     number: int
+    idle_hours: float = 0
+    """Since the last thing that is known to have happened to it."""
 
     @property
     def chance_words(self) -> str:
         return chance_words(self.chance)
+
+
+class Reason(StrEnum):
+    """Why a ticket is worth chasing, the most pressing first."""
+
+    HOLDS_EPIC = "holds an epic open"
+    WAITING = "waiting"
+    QUIET = "quiet"
+
+
+class Chase(NamedTuple):
+    ticket: str | int
+    number: int
+    reason: Reason
+    why: str
+    """Follows the ticket's name, in a sentence."""
+    idle_hours: float
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,6 +73,10 @@ class Forecast(Verdict):
     """A history's."""
     setup: Setup | None = None
     """A model's."""
+    epics: Epics | None = None
+    epic: Epic | None = None
+    """The one that the verdict is about, if it is not about the count."""
+    chase: tuple[Chase, ...] = ()
     is_as_of: bool = False
     """Whether a day was chosen in a history. It may be long past, so nothing "will" be done."""
     _doubts: tuple[Claim, ...] = ()
@@ -58,7 +85,8 @@ class Forecast(Verdict):
     @property
     def quantiles(self) -> dict[str, int | float | str | None]:
         """Counts or, for a number of tickets, dates; without dates, hours from now."""
-        return {f"{k:g}": self._plain(each) for k, each in zip(LEVELS, self.answers, strict=True)}
+        plain = [self.ask.plain(each) if self.ask.tickets else each for each in self.answers]
+        return {f"{level:g}": each for level, each in zip(LEVELS, plain, strict=True)}
 
     @property
     def promises(self) -> list[tuple[float, str]]:
@@ -75,6 +103,10 @@ class Forecast(Verdict):
         return found
 
     def claims(self) -> list[Claim]:
+        if self.epic and self.epics:
+            text = self._opened(self.epic.words(self.ask, self.by_us))
+            doubts = [*self.epics.doubts, *self._doubts] if self.epic.open else []
+            return [Claim(text, Says.PROMISE, (self.epic.name,)), *doubts]
         ask, claims = self.ask, [Claim(self._promise, Says.PROMISE)]
         if ask.tickets or ask.share < 1:
             which = counted(ask.tickets, "ticket") if ask.tickets else "tickets"
@@ -101,15 +133,17 @@ class Forecast(Verdict):
             what, when = (what, likely) if ask.tickets else (f"at least {what}", deadline)
             said = f"the forecast is {what} done" if self.is_as_of else f"{what} will be done"
             lead = f"{said} {when}, with 85% confidence"
-        opening = ""
+        return f"{self._opened(lead)} (50%: {even}; 95%: {safe})."
+
+    def _opened(self, lead: str) -> str:
+        ask, opening = self.ask, ""
         if self.is_as_of:
             opening = f"As of {ask.calendar.words(ask.now_us)}"
         elif ask.calendar.origin:
             opening = f"Counting from {ask.calendar.words(ask.now_us)}"
         if ask.share < 1:
             opening = f"{opening or 'Counting'} with {ask.share * 100:.3g}% of the effort"
-        text = f"{opening}, {lead}" if opening else lead
-        return f"{text[0].upper()}{text[1:]} (50%: {even}; 95%: {safe})."
+        return f"{opening}, {lead}" if opening else lead[0].upper() + lead[1:]
 
     @property
     def open_verdict(self) -> str:
@@ -118,11 +152,37 @@ class Forecast(Verdict):
         if not count:
             return "No ticket is open."
         return (
-            f"Of the {counted(count, 'open ticket')}, the forecast has about {expected:,.0f} done "
-            f"{self.ask.deadline(self.by_us)}"
+            f"With {counted(count, 'ticket')} open, the forecast has about {expected:,.0f} of "
+            f"them done {self.ask.deadline(self.by_us)}"
             + f", and {abandoned:,} look{'s' * (abandoned == 1)} abandoned" * bool(abandoned)
             + "."
         )
+
+    @property
+    def record_verdict(self) -> str:
+        """Of the kind of forecast that the verdict makes. Empty for a model."""
+        record = self.epics.record if self.epic and self.epics else self.record
+        return record.verdict if record else ""
+
+    @property
+    def epics_verdict(self) -> str:
+        return worded(self.epics.claims(self.ask, self.by_us)) if self.epics else ""
+
+    @property
+    def chase_verdict(self) -> str:
+        counts = Counter(each.reason for each in self.chase)
+        words = {
+            Reason.HOLDS_EPIC: ("holds an epic open", "hold an epic open"),
+            Reason.WAITING: ("waits for someone", "wait for someone"),
+            Reason.QUIET: ("has gone quiet", "have gone quiet"),
+        }
+        parts = [f"{count:,} {words[reason][count > 1]}" for reason, count in counts.items()]
+        return f"Of the open tickets, {listed(parts)}." if parts else "No ticket needs chasing."
+
+    def most_pressing(self, each: int) -> list[Chase]:
+        """At most so many for each reason, so that no long list hides another."""
+        groups = groupby(self.chase, lambda chase: chase.reason)
+        return [chase for _, group in groups for chase in islice(group, each)]
 
     def rows(self) -> list[dict[str, Any]]:
         return [each._asdict() for each in self.open]
@@ -131,7 +191,7 @@ class Forecast(Verdict):
         """As `flatout forecast --json` prints it."""
         ask = self.ask
         fan = {f"{level:g}": row for level, row in zip(LEVELS, self.fan.tolist(), strict=True)}
-        return (self.setup.to_data() if self.setup else {}) | {
+        data = (self.setup.to_data() if self.setup else {}) | {
             "version": VERSION,
             **self._verdict_data(),
             "source": "model" if self.setup else "history",
@@ -146,19 +206,15 @@ class Forecast(Verdict):
             "open": self.rows(),
             "fan": {"hours": ((self.fan_us - ask.now_us) / HOUR).tolist(), "quantiles": fan},
         }
-
-    def _plain(self, answer: int | None) -> int | float | str | None:
-        if answer is None or self.ask.tickets is None:
-            return answer
-        if self.ask.calendar.origin:
-            return self.ask.calendar.text(answer, is_end=True)
-        return (answer - self.ask.now_us) / HOUR
+        if self.setup:
+            return data
+        data["chase"] = [each._asdict() | {"reason": str(each.reason)} for each in self.chase]
+        data["epics"] = [each.to_data(ask) for each in self.epics.each] if self.epics else []
+        return data | {"epics_record": self.epics and self.epics.record.to_data()}
 
     @property
     def _caption(self) -> str:
-        return " ".join(
-            [self.verdict, *([self.record.verdict] if self.record else []), *self.notes]
-        )
+        return " ".join(filter(None, [self.verdict, self.record_verdict, *self.notes]))
 
 
 def deadline_of(ask: Ask, answers: tuple[int | None, ...], looked_until_us: int) -> int:

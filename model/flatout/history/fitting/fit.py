@@ -31,6 +31,8 @@ from flatout.history.fitting.stages import Effort, FittedStage, StageFitter
 from flatout.history.fitting.visits import End, Visits
 from flatout.history.fitting.what_if import Evidence, WhatIf, asking
 from flatout.history.fitting.window import Window, by_wall_clock, date_at, servers_in
+from flatout.history.forecasting.from_history import stalled
+from flatout.history.oddities import caveats_within, without_oddities
 from flatout.log.claims import Claim, Verdict
 from flatout.log.log import Log
 from flatout.log.stage_times import StageTime, stage_claims, stage_times
@@ -45,6 +47,7 @@ VERSION = 1
 People = Mapping[str, int | None]
 """Head counts by station. None sets aside a count that the log gives."""
 
+_NOT_TODAY = "The model is mostly of the time before that, so its keeping up says nothing of today."
 _OFTEN_SKIPPED = 0.2
 _FEW_FINISHED = 100
 _LARGE_BACKLOG = 0.05
@@ -171,7 +174,8 @@ class Fitter:
     """Refuses too little data at once, and then works in steps that a caller can pace."""
 
     def __init__(self, log: Log, people: People, effort: Mapping[str, str] | None = None) -> None:
-        self._log = log = by_wall_clock(log)
+        self._imported, self._oddities = without_oddities(log)
+        self._log = log = by_wall_clock(self._imported)
         self._window = Window.of(log)
         self._line = line_of(log, self._window)
         self._people = _head_counts(log, self._window, self._line.names, people)
@@ -219,12 +223,22 @@ class Fitter:
         large = (each.stage for each in times if each.share >= _WORTH_ASKING)
         unknown = next((stage for stage in worked_first(large) if stage in unshown), None)
         question = [question_of(unknown)] if unknown else []
+        stall = [
+            each._replace(text=f"{each.text} {_NOT_TODAY}") for each in stalled(self._imported)
+        ]
         return Fit(
-            (*claims_of_queues(by_name), *stage_claims(times), *question, Claim(self._extent)),
+            (
+                *stall,
+                *claims_of_queues(by_name),
+                *stage_claims(times),
+                *question,
+                Claim(self._extent),
+            ),
             tuple(times),
             unknown,
             (
-                *log.header.caveats.values(),
+                *self._oddities,
+                *caveats_within(log, window.start_us, window.end_us),
                 *line.notes,
                 *(note for each in fitted for note in each.notes),
                 *said_of_remains(by_name),

@@ -33,6 +33,7 @@ def forecast(
     share: float = 1.0,
     since: When | None = None,
     skip: str | Iterable[str] = (),
+    epic: str | None = None,
     runs: int | None = None,
     seed: int = DEFAULT_SEED,
     engine: str | None = None,
@@ -44,15 +45,16 @@ def forecast(
     from then on is looked at; by default it is a log's end, or a model's start. A date in `by`
     includes its day, and a duration counts from `now`. `share` scales the count. A history's
     pace is learnt from the weeks `since` a date, without those in `skip`, such as
-    "2026-12-21..2027-01-03". `runs`, `seed` and `engine` are for a model.
+    "2026-12-21..2027-01-03". With `epic`, the verdict is about that epic. `runs`, `seed` and
+    `engine` are for a model.
     """
     opened = open_source(source)
     if isinstance(opened, Log):
         if runs is not None or engine is not None:
             raise InputError("runs and engine are for a model; a log's forecast runs nothing")
-        return forecast_history(opened, now, by, tickets, share, since=since, skip=skip)
-    if since is not None or skip:
-        raise InputError("from and skip choose among a history's weeks, and this is a model")
+        return forecast_history(opened, now, by, tickets, share, since=since, skip=skip, epic=epic)
+    if since is not None or skip or epic is not None:
+        raise InputError("from, skip and epic are for a history, and this is a model")
     simulator = Simulator(seed=seed, engine=engine)
     work = forecasting(simulator, opened, now=now, by=by, tickets=tickets, share=share, runs=runs)
     return simulator.finish(work, progress)
@@ -65,7 +67,7 @@ def open_source(source: Log | ModelSource) -> Log | Model:
         return load(source)
     path = Path(source)
     try:
-        return open_log(source) if _holds_a_log(path) else load(source)
+        return open_log(source) if holds_a_log(path) else load(source)
     except InputError as error:
         if not path.is_file() or path.suffix.lower() in (".yaml", ".yml"):
             raise
@@ -74,7 +76,7 @@ def open_source(source: Log | ModelSource) -> Log | Model:
         ) from None
 
 
-def _holds_a_log(path: Path) -> bool:
+def holds_a_log(path: Path) -> bool:
     """A log is gzipped, or is JSON that opens with a key that no model has."""
     if not path.is_file():
         return False

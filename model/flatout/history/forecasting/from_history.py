@@ -1,6 +1,7 @@
 """A forecast from what a log knew at one moment."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -8,6 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from flatout.errors import InputError, quoted
 from flatout.experiments.forecast.ask import FURTHEST_US, Ask, counted, moment_of, span_words
 from flatout.experiments.forecast.result import Forecast, counting_note, deadline_of, fan_times
+from flatout.history.forecasting.chasing import to_chase
+from flatout.history.forecasting.named_epics import chosen_epic, epics_of
 from flatout.history.forecasting.open_work import open_tickets
 from flatout.history.forecasting.pace import FEWEST_DONE, Pace
 from flatout.history.forecasting.record import record_of
@@ -20,6 +23,7 @@ from flatout.log.log import Log
 from flatout.spec.durations import DAY
 from flatout.spec.reader import located
 
+USUAL_SPAN = "4w"
 _FEWEST_DAYS = 6
 _AMPLE_DAYS = 182
 _YEAR_DAYS = 365
@@ -38,17 +42,27 @@ def forecast_history(
     *,
     since: When | None = None,
     skip: str | Iterable[str] = (),
+    epic: str | None = None,
 ) -> Forecast:
     calendar = Calendar.of(log.header)
     with located("now"):
         now_us = end_of(log) if now is None else moment_of(calendar, now)
+    if epic is not None and (tickets is not None or share != 1):
+        raise InputError("epic: it has tickets of its own, so give neither tickets nor a share")
+    by = USUAL_SPAN if by is None and epic is not None else by
     ask = Ask.checked(calendar, now_us, by, tickets, share)
     with located("from"):
         since_us = 0 if since is None else moment_of(calendar, since)
     with located("skip"):
         skipped_us = [_span(calendar, each) for each in ([skip] if isinstance(skip, str) else skip)]
-    sifted = Sifted.of(log, now_us)
-    pace = pace_of(log, _enough(Lives.of(sifted, since_us, skipped_us), ask), now_us)
+    found = answered(log, replace(ask, since_us=since_us, skipped_us=(*skipped_us,)), epic)
+    strays = map(Claim, said_of_strays(log) if now is None else ())
+    return replace(found, is_as_of=now is not None, _doubts=(*found._doubts, *strays))
+
+
+def answered(log: Log, ask: Ask, epic: str | None = None) -> Forecast:
+    now_us, share, sifted = ask.now_us, ask.share, Sifted.of(log, ask.now_us)
+    pace = pace_of(log, _enough(Lives.of(sifted, ask.since_us, ask.skipped_us), ask), now_us)
 
     def counts(times_us: ArrayLike) -> NDArray[np.int64]:
         return pace.promises(-1, (np.asarray(times_us) - now_us) / DAY, share)
@@ -65,25 +79,32 @@ def forecast_history(
     by_us, fan_us = deadline_of(ask, answers, until_us), fan_times(ask, answers, until_us)
     days_ahead = (by_us - now_us) / DAY
     notes = (
-        *_chosen_weeks(calendar, since_us, skipped_us),
+        *_chosen_weeks(ask),
         *sifted.notes,
         *_notes(log, pace, days_ahead),
         *caveats_within(log, now_us - round(min(pace.lives.span_days, _YEAR_DAYS) * DAY), now_us),
         counting_note(share),
     )
-    strays = map(Claim, said_of_strays(log) if now is None else ())
+    still_open, epics = (
+        open_tickets(log, sifted, pace, by_us),
+        epics_of(log, sifted, pace, ask, by_us),
+    )
+    with located("epic"):
+        chosen = None if epic is None else chosen_epic(log, sifted, epics, epic)
     return Forecast(
         ask,
         answers,
         until_us,
         by_us,
-        open_tickets(log, sifted, pace, by_us),
+        still_open,
         fan_us,
         counts(fan_us),
-        notes,
+        notes if chosen is None else notes[:-1],
         record_of(pace, now_us, days_ahead),
-        is_as_of=now is not None,
-        _doubts=(*_doubts(pace, days_ahead), *strays),
+        epics=epics,
+        epic=chosen,
+        chase=to_chase(log, pace.lives, now_us, still_open, epics),
+        _doubts=(*_doubts(pace, days_ahead),),
     )
 
 
@@ -99,7 +120,19 @@ def pace_of(log: Log, lives: Lives, now_us: int) -> Pace:
     return Pace(lives, noon.date() if noon else None)
 
 
-def stall_claims(pace: Pace) -> list[Claim]:
+def stalled(log: Log) -> list[Claim]:
+    """Whether an imported history ends in a stall."""
+    if not log.header.history or log.header.is_recorded or log.header.until_us:
+        return []
+    lives = Lives.of(Sifted.of(log, now_us := end_of(log)))
+    return (
+        _stall_claims(pace_of(log, lives, now_us))
+        if len(lives.done_days) >= FEWEST_DONE and lives.span_days > 0
+        else []
+    )
+
+
+def _stall_claims(pace: Pace) -> list[Claim]:
     stall = pace.stall()
     if stall.chance < 0.5 or stall.days <= _LONG_WEEKEND_DAYS:
         return []
@@ -147,17 +180,16 @@ def _doubts(pace: Pace, days_ahead: float) -> Iterator[Claim]:
             "a halt. If the export is only old, export it again or forecast from its end.",
             Says.STALLED,
         )
-    elif stalled := stall_claims(pace):
-        yield stalled[0]._replace(text=f"{stalled[0].text} The forecast is lower for it.")
+    elif stall := _stall_claims(pace):
+        yield stall[0]._replace(text=f"{stall[0].text} The forecast is lower for it.")
     if days_ahead > lives.span_days:
         span = span_words(int(lives.span_days) * DAY)
         text = f"It looks further ahead than the history goes back ({span}): take it as a guess."
         yield Claim(text, Says.UNPROVEN)
 
 
-def _chosen_weeks(
-    calendar: Calendar, since_us: int, skipped_us: list[tuple[int, int]]
-) -> list[str]:
+def _chosen_weeks(ask: Ask) -> list[str]:
+    calendar, since_us, skipped_us = ask.calendar, ask.since_us, ask.skipped_us
     spans = [f"{calendar.words(a)} to {calendar.words(b, is_end=True)}" for a, b in skipped_us]
     parts = [f"from {calendar.words(since_us)} on"] if since_us > 0 else []
     parts += [f"without the weeks of {listed(spans)}"] if spans else []

@@ -17,7 +17,7 @@ _EARLIER_LOOKS = 12
 _PRIOR_TICKETS = 3
 _MOST_LOWERINGS = 100
 _YEAR_DAYS = 364
-_YOUNGEST_ABANDONED_DAYS = 7
+_FEWEST_STILL_DAYS = 28
 
 Rows = NDArray[np.intp]
 
@@ -34,20 +34,29 @@ def open_tickets(log: Log, sifted: Sifted, pace: Pace, by_us: int) -> tuple[Open
         for days in ((by_us - sifted.end_us) / DAY, _YEAR_DAYS)
     )
     usual_days = np.percentile((pace.lives.left - pace.lives.arrived)[pace.lives.deployed], 85)
-    is_old = ages >= max(usual_days, _YOUNGEST_ABANDONED_DAYS)
-    abandoned = is_old & (np.maximum(chances, in_a_year) < 0.5)
+    idle_hours = _idle_us(log, sifted.rows[rows], sifted.end_us) / HOUR
+    is_still = idle_hours >= 24 * max(usual_days, _FEWEST_STILL_DAYS)
+    # Where every ticket of the export was done in the end, none was abandoned.
+    abandoned = is_still & (np.maximum(chances, in_a_year) < 0.5) & ~log.tickets.deployed.all()
     names = (*log.header.stations, _DOOR_NAME)
-    columns = (
-        sifted.rows[rows] + 1,
-        stations,
-        (ages * DAY / HOUR).round(4),
-        chances.round(4),
-        abandoned,
-    )
+    columns = (stations, (ages * DAY / HOUR).round(4), chances.round(4), abandoned)
     return tuple(
-        OpenTicket._make((ticket_name(log.header, number) or number, names[station], *rest, number))
-        for number, station, *rest in zip(*(each.tolist() for each in columns), strict=True)
+        OpenTicket._make(
+            (ticket_name(log.header, n) or n, names[station], *rest, n, round(idle, 4))
+        )
+        for n, idle, station, *rest in zip(
+            *(each.tolist() for each in (sifted.rows[rows] + 1, idle_hours, *columns)), strict=True
+        )
     )
+
+
+def _idle_us(log: Log, rows: Rows, now_us: int) -> NDArray[np.int64]:
+    """An export has only a ticket's last activity, which tells nothing if it is yet to come."""
+    count = int(np.searchsorted(log.t_us, now_us))
+    latest = np.flatnonzero(log.fold.next[:count] >= count)
+    last_us = np.where(log.details.active_us < now_us, log.details.active_us, 0)
+    last_us[log.id[latest] - 1] = np.maximum(last_us[log.id[latest] - 1], log.t_us[latest])
+    return np.asarray(now_us - last_us[rows], np.int64)
 
 
 def _open_at(log: Log, sifted: Sifted, t_us: int) -> tuple[Rows, Rows]:

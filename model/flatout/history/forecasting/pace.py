@@ -27,9 +27,7 @@ PRIOR_WEIGHT = 4
 CLUMPING = 1.5
 """A count's variance over its mean, apart from drift, before any week has been seen."""
 SWING = 0.6
-"""Drift's variance is at least this much of that between the last year's months."""
-TAIL = 0.04
-"""How much further out than a normal's the outer quantiles lie."""
+"""Downward, drift's variance is at least this much of that between the last year's months."""
 FEWEST_DONE = 5
 SETTLED_DAYS = 56
 """Forecasts from less history than this say little of later ones' errors."""
@@ -84,24 +82,28 @@ class Pace:
 
     def days_until(self, tickets: int, share: float) -> list[float | None]:
         """By level, when `promises` reaches so many. So "when" and "how many" always agree."""
-        found: list[float | None] = []
+        days = self.days_until_each(np.array([tickets]), share)[0]
+        return [each if np.isfinite(each) else None for each in days.tolist()]
+
+    def days_until_each(self, tickets: NDArray[np.int64], share: float = 1) -> Numbers:
+        """By each of `tickets`, and by level. Infinite where so many are not reached."""
+        found = []
         for curve in self._curves(-1, _GRID, share):
-            after = int(np.searchsorted(curve, tickets))
-            step = slice(after - 1, after + 1)
-            is_reached = after < len(curve)
-            found.append(
-                float(np.interp(tickets, curve[step], _GRID[step])) if is_reached else None
-            )
-        return found
+            after = np.minimum(np.searchsorted(curve, tickets), len(curve) - 1)
+            part = (tickets - curve[after - 1]) / np.maximum(curve[after] - curve[after - 1], 1e-12)
+            days = _GRID[after - 1] + part * (_GRID[after] - _GRID[after - 1])
+            found.append(np.where(tickets <= curve[-1], days, np.inf))
+        return np.column_stack(found)
 
     def _curves(self, week: int, days: Numbers, share: float) -> Numbers:
         """The count is taken as a gamma, whose cube root is nearly normal (Wilson and Hilferty)."""
         ahead = self.days.within(week, days)
         mean = share * self._means(week, days, ahead, np.array(LEVELS)) + _SMALL_COUNT
         drift = np.interp(np.log(np.maximum(ahead, 1e-9)), np.log(_AHEAD), self._drift[week])
-        variance = np.maximum(drift, SWING * self._swing(week)) + self._clumping[week] / mean
-        scores = _NORMAL * (1 + TAIL * (_NORMAL**2 - 1))
-        roots = 1 - np.minimum(variance, _MOST_SKEW) / 9 + scores[:, None] * np.sqrt(variance) / 3
+        # A team whose months swing falls further than its errors show, but rises no further.
+        least = SWING * self._swing(week) * (_NORMAL[:, None] <= 0)
+        variance = np.maximum(drift, least) + self._clumping[week] / mean
+        roots = 1 - np.minimum(variance, _MOST_SKEW) / 9 + _NORMAL[:, None] * np.sqrt(variance) / 3
         counts = mean * np.maximum(roots, 0) ** 3 - _SMALL_COUNT
         # A half is added so that rounding down rounds to the nearest; nothing is done in no time.
         counts = np.where(ahead > 0, np.maximum(counts + 0.5, 0), 0)
