@@ -81,5 +81,6 @@ def test_every_key_event_type_and_metric_is_documented():
     )
     model = flatout.load(model, ["pools=[{name: POOL, servers: 1, cost: {per_busy_hour: 1}}]"])
     metrics = {re.sub(r"^(code|ci|review)\.", "STATION.", n) for n in flatout.run(model).metrics()}
-    rows = re.findall(r"^\| (`.*?) \|", METRICS, re.MULTILINE)
+    tables = "".join(re.findall(r"^\| Metric \|.*\n(?:\|.*\n)+", METRICS, re.MULTILINE))
+    rows = re.findall(r"^\| (`.*?) \|", tables, re.MULTILINE)
     assert sorted(re.findall(r"`(.*?)`", " ".join(rows))) == sorted(metrics)
