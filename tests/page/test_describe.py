@@ -58,6 +58,10 @@ def test_the_answers_are_the_models_values():
     assert len(release.departs.spans) == 1
 
 
+def test_untouched_agents_do_not_swamp_a_small_team():
+    assert [described(engineers=count).kinds[1].at_once for count in (2, 8, 40)] == [0, 2, 10]
+
+
 def test_only_what_was_never_touched_is_assumed():
     model = described(review_minutes=30, shipped=20)
     paths = ["review.time.mean", "kinds.feature.every.mean", "review.rework.chance", "ci.time.mean"]

@@ -24,6 +24,7 @@ export default widget<Traits>(
       const [panel, ...subject] = page.subject ?? ["interview"];
       page.subject = undefined;
       show(true);
+      frame.scrollIntoView();
       try {
         if (!open) frame.replaceChildren(html("p", { role: "status" }, "Loading…"));
         open ??= (await load<Panels>(bridge, "describe.js")).mount(frame, bridge, () =>

@@ -79,7 +79,7 @@ QUESTIONS = (
     Question("How many coding agents work beside them?",
              "Each agent works on one change, stops until its engineer answers, and starts the "
              "next when that goes to CI.", (
-        Asked("agents", "Agents at work at once", 2, type="count", most=2000),
+        Asked("agents", "Agents at work at once", None, type="count", most=2000),
         Asked("agent_minutes", "An agent works alone for", 60, "min", least=1, needs="agents"),
         Asked("steer_minutes", "Answering it takes", 10, "min", needs="agents"),
         Asked("rounds", "Answers that a change needs", 3, least=1, most=20, needs="agents"),
@@ -130,6 +130,8 @@ class Answers:
             return self._known[key]
         if key == "shipped":
             return math.ceil(2.5 * self["engineers"])
+        if key == "agents":
+            return self["engineers"] // 4
         if key == "target_days":
             return self._usual_days()
         if key == "code_hours" and "shipped" in self.measured:
