@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 import flatout
 from flatout_site.sources import own_notebook
 from tests.browser.test_answers import open_tab
-from tests.browser.test_notebooks import PATIENCE_MS, link_to, rewrite, settles, shows
+from tests.browser.test_notebooks import PATIENCE_MS, link_to, rewrite, settles, shows, write
 from tests.support.reader import Reader
 
 DOCS = Path(__file__).parents[2] / "docs/notebook.md"
@@ -49,6 +49,8 @@ def test_a_csv_reaches_the_model_in_one_change_and_a_changed_simulate_is_followe
 
     endless = "_more = scenario.model.stations[0].servers + 1\n"
     endless += "set_scenario(scenario.with_settings({'code.servers': _more}))"
-    rewrite(page, "csv.DictReader", endless)
+    last = page.locator(".marimo-cell").last
+    last.scroll_into_view_if_needed()
+    write(page, last.locator(".cm-content").first, endless)
     shows(page, "it would never end")
     settles(page)

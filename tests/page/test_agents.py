@@ -69,14 +69,15 @@ def test_the_floor_shows_agents_sizes_an_interruption_and_a_conflict(mounted):  
     expect(page.locator(".drawing .set-aside")).to_have_attribute("data-ticket", "1")
     expect(page.get_by_test_id("chart-people")).to_contain_text("Picking work up again")
 
-    query = "example=agent-team&horizon=14d&kinds.agent.at_once=20"
+    query = "example=agent-team&horizon=14d&kinds.agent.at_once=6"
     log = flatout.run(Scenario.from_link(query).model)
     conflict = np.flatnonzero(log.conflicts)[0]
     show(page, query, int(log.t_us[conflict]))
     expect(page.locator(f'.conflict[data-ticket="{log.id[conflict]}"]')).to_be_visible()
-    show(page, query, 2 * DAY)
-    expect(page.get_by_test_id("agents-agent")).to_have_text("0 working, 20 waiting for a person")
-    events = log.fold.occupants(waiting_at(log.header.stations.index("steer")), 2 * DAY)[:4]
+    sunday = 6 * DAY + 20 * HOUR
+    show(page, query, sunday)
+    expect(page.get_by_test_id("agents-agent")).to_have_text("0 working, 6 waiting for a person")
+    events = log.fold.occupants(waiting_at(log.header.stations.index("steer")), sunday)[:4]
     ids = sorted(log.id[events], key=lambda each: log.tickets.size[each - 1])
     small, large = (page.locator(f'[data-ticket="{ids[at]}"]').bounding_box() for at in (0, -1))
     assert small["width"] < large["width"]
