@@ -50,14 +50,18 @@ def staffed(
     if isinstance(stations, set | frozenset):
         raise InputError("stations: a set has no order, which decides what is rework; give a list")
     names = _names("stations", stations, limits.STATIONS, "['code', 'review']")
-    for key, given, example in (("pools", pools, "12"), ("hours", hours, "'mon-fri 09:00-17:00'")):
-        if not isinstance(given, Mapping | None):
-            raise InputError(f"{key}: {quoted(given)} is not valid; give {{'team': {example}}}")
+    for key, mapping, example in (
+        ("pools", pools, "12"),
+        ("hours", hours, "'mon-fri 09:00-17:00'"),
+    ):
+        if not isinstance(mapping, Mapping | None):
+            raise InputError(f"{key}: {quoted(mapping)} is not valid; give {{'team': {example}}}")
     shared = _names("pools", pools, limits.POOLS, "{'team': 12}") if pools else []
     counts = {name: _count("pools", name, (pools or {})[name]) for name in shared}
     for name in set(shared) & set(names):
         raise InputError(f"pools: {quoted(name)} is a station too; give the pool another name")
-    servers, served_by = {}, {}
+    servers = {}
+    served_by: dict[str, tuple[str, ...]] = {}
     for name, given in stations.items() if isinstance(stations, Mapping) else ():
         if isinstance(given, str | list | tuple):
             served_by[text_of(name)] = _pools_of(name, given, shared)

@@ -12,7 +12,7 @@ Counts = NDArray[np.float64] | NDArray[np.int64]
 
 def at_risk(seen: Counts) -> Counts:
     """How many last at least each length, given how many were last `seen` at it, ended or open."""
-    return np.cumsum(seen[..., ::-1], axis=-1)[..., ::-1]
+    return np.asarray(np.cumsum(seen[..., ::-1], axis=-1)[..., ::-1])
 
 
 def surviving(ended: Counts, risk: Counts) -> NDArray[np.float64]:

@@ -30,7 +30,7 @@ def is_date(value: object) -> bool:
 def read_date(value: object, *, or_duration: bool = False) -> date:
     """A day, or a `datetime` if it has a time of day. It is spelled as an export's dates may be."""
     if isinstance(value, date):
-        found = {value}
+        found: set[date] | None = {value}
     else:
         found = _readings(" ".join(value.split()) if isinstance(value, str) else "")
     if found is None and or_duration:

@@ -156,7 +156,7 @@ class Actions:
     def _opened(self) -> Opened:
         source = self._view.source
         history = self._view.shown_log.header.history if source.is_opened else None
-        return (source.title, history) if history and not self._intake.held else None
+        return (source.title or "", history) if history and not self._intake.held else None
 
     @property
     def _found(self) -> Import | None:

@@ -225,7 +225,7 @@ def _queues_memory_us(model: Model) -> float:
         return 0.0  # the equations cannot tell how many stay
     gaps = [each for each in (model.arrivals.every, *(k.every for k in model.kinds)) if each]
     arriving = max(map(variability, gaps), default=1.0)
-    sizes = np.array([kind.size for kind in model.kinds] or [1.0])
+    sizes = np.array([float(kind.size) for kind in model.kinds] or [1.0])
     of_sizes = float(np.dot(flow.mix, sizes**2) / np.dot(flow.mix, sizes) ** 2)
 
     def serving(at: int) -> float:

@@ -65,7 +65,7 @@ class Assembly:
             for station, count in self._stations(index, stages, has_room=has_room):
                 stations.append(station)
                 initial |= {station["name"]: count} if count.value else {}
-        kinds = [{"name": name, **keys} for name, keys in self._kinds.items()]
+        kinds: list[Draft] = [{"name": name, **keys} for name, keys in self._kinds.items()]
         is_drawn = any(isinstance(each["size"].value, dict) for each in kinds if "size" in each)
         draft = {
             "kinds": kinds if len(kinds) > 1 or is_drawn else [],

@@ -379,7 +379,7 @@ def _may_hide_authors(log: Log, stage: str, visits: Visits) -> bool:
     visits = visits[np.argsort(visits.entered_us, kind="stable")]
     reviewer = log.details.reviewer[visits.ticket]
     rows = ~visits.is_repeat & (visits.end <= End.DEPLOYED) & (reviewer >= 0)
-    entered, left = visits.entered_us[rows] * 1.0, visits.left_us[rows] * 1.0
+    entered, left = visits.entered_us[rows].astype(float), visits.left_us[rows].astype(float)
     return not are_served_in_turn(entered, left, reviewer[rows])
 
 

@@ -86,7 +86,11 @@ def are_served_in_turn(entered: Numbers, served: Numbers, person: Integers) -> b
     Each of them then takes tickets in turn, so a ticket is overtaken mostly by those that somebody
     else took. If the wait was elsewhere, it makes no difference who ended it.
     """
-    entered, served, person = (each[-_MOST_VISITS:] for each in (entered, served, person))
+    entered, served, person = (
+        entered[-_MOST_VISITS:],
+        served[-_MOST_VISITS:],
+        person[-_MOST_VISITS:],
+    )
     together = (entered > entered[:, None]) & (entered < served[:, None])
     overtakes, is_same = together & (served < served[:, None]), person == person[:, None]
     own, others = (np.count_nonzero(overtakes & each) for each in (is_same, ~is_same))

@@ -189,7 +189,7 @@ def _field(key: object, value: Any) -> str:
         return "" if value is None or key in _UNREAD else cell_of(value)
     if len(value) > _SHORT_TEXT and not value.startswith(("[{", '{"')):
         value = "" if key in _UNREAD else value[:_LONGEST_TEXT]
-    return value.replace(APART, " ")
+    return str(value).replace(APART, " ")
 
 
 def _lean(value: Any) -> Any:
