@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 import flatout
 from flatout_site.sources import own_notebook
 from tests.browser.test_answers import open_tab
-from tests.browser.test_notebooks import PATIENCE_MS, link_to, rewrite, settles, shows, write
+from tests.support.editor import PATIENCE_MS, link_to, rewrite, settles, shows, write
 from tests.support.reader import Reader
 
 DOCS = Path(__file__).parents[2] / "docs/notebook.md"
