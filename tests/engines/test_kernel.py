@@ -162,3 +162,13 @@ print(peak_after(50) / peak_after(3000))
     # Kept, the replies alone would be 300 MB. A shell between keeps pytest's peak out of it.
     command = ["sh", "-c", '"$0" -c "$1"; exit $?', sys.executable, code]
     assert float(subprocess.check_output(command)) > 0.9
+
+
+def test_people_past_the_first_64_are_waited_for_and_interrupted_as_on_simpy():
+    settings = ["horizon=4h", "pools.team.hours=none", "kinds.feature.hours=none"]
+    settings += ["pools.team.servers=80", "pools.team.servers@3h=70", "initial.code=90"]
+    settings += ["kinds.agent.at_once=200", "generate.time.mean=10m"]
+    model = flatout.load("agent-team", settings)
+    ours, theirs = (flatout.run(model, engine=engine) for engine in ("rust", "simpy"))
+    assert ours.hash == theirs.hash
+    assert (ours.server[ours.resumes] >= 64).any()
