@@ -4,6 +4,8 @@ With one way to end, this is Kaplan and Meier's. With several, it is Aalen and J
 lie along the last axis, shortest first, either one by one or counted in bands.
 """
 
+from typing import cast
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,7 +14,7 @@ Counts = NDArray[np.float64] | NDArray[np.int64]
 
 def at_risk(seen: Counts) -> Counts:
     """How many last at least each length, given how many were last `seen` at it, ended or open."""
-    return np.asarray(np.cumsum(seen[..., ::-1], axis=-1)[..., ::-1])
+    return cast(Counts, np.cumsum(seen[..., ::-1], axis=-1)[..., ::-1])
 
 
 def surviving(ended: Counts, risk: Counts) -> NDArray[np.float64]:

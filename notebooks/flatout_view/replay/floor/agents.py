@@ -24,7 +24,7 @@ def supplies_of(log: Log) -> tuple[list[dict[str, Any]], dict[str, Table]]:
     by_people = sorted({at for crew in crews_of(model) if crew.are_people for at in crew.stations})
     until_us = under_way_until(log)
     supplies: list[dict[str, Any]] = []
-    tables: dict[str, dict[str, Any]] = {}
+    tables: dict[str, Any] = {}
     for at, kind in supplied:
         rows = np.flatnonzero((tickets.kind == at) & (until_us != NONE))
         agent = np.array(_agents(tickets.arrived_us[rows].tolist(), until_us[rows].tolist()), int)
