@@ -57,7 +57,6 @@ def test_a_kept_history_and_its_question_outlive_a_reload_until_they_are_forgott
         return flatout.import_history(("board.csv", content)).log
 
     log = give(44)
-    reader.press("Forecast from it")
     reader.sees(flatout.forecast(log, by="4w").verdict)
     epic = flatout.forecast(log, by="4w").epics.each[-1].name
     assert not any("flatout" in name for name in page.evaluate(databases))

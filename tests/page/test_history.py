@@ -77,13 +77,11 @@ def test_nothing_of_it_is_imported_until_it_is_opened():
     assert found.stdout.strip() == "['flatout_view.history.widget']"
 
 
-def test_a_file_is_shown_before_it_is_replayed_and_then_has_no_link(page):
+def test_a_file_is_replayed_as_soon_as_it_is_read_and_has_no_link(page):
     before = page.player.shown
     page.give(JIRA)
     assert "Read as Jira issues: 3 tickets, from 6 Jan 2025" in page["understood"]
     assert "needs at least 20" in page["people"]
-    assert page.player.shown is before
-    page.act("replay")
     log = flatout.import_history(("export.csv", JIRA.encode())).log
     assert page.player.shown.log.hash == log.hash
     assert page.player.panel["opened"]

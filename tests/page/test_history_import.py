@@ -163,9 +163,10 @@ def test_typed_head_counts_outlive_another_reading_of_the_file(page):
     assert 'name="station:Doing" value="3"' in page["people"]
 
 
-def test_a_forecast_is_made_from_the_history_once_it_is_on_screen(page):
+def test_the_history_can_be_put_back_on_screen(page):
     page.give(board())
-    assert call(page.view, "act", name="forecast", forms={}).go_to == "forecast"
+    page.player.close_log()
+    assert call(page.view, "act", name="replay", forms={}).go_to == "replay"
     assert page.player.shown.log.header.history
 
 

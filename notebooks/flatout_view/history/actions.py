@@ -127,19 +127,20 @@ class Actions:
             self._replaced = _Replaced(before, self._modelling, self._view.parts)
         steps = {
             "welcome": welcome_html(
-                reading, self._replaced.reading.title if self._replaced else ""
+                reading,
+                self._replaced.reading.title if self._replaced else "",
+                is_read=bool(reading.found),
             ),
             "understood": reading_html(reading, intake.held),
         }
         found = reading.found
         if not found or (had and _is_same(had.log, found.log)):
             self._draw(**steps)
+            if found and self._is_replayed:  # its choices and titles may be others
+                self._replay(found.log, reading.title)
             return
         self._clear(**steps)
-        # A history on screen gives way to the next, and never to a model's figures.
-        is_fetched = reading.files == [self.repositories.file]
-        if self._is_replayed or is_fetched or (reading.like and not before):
-            self._replay(found.log, reading.title)
+        self._replay(found.log, reading.title)
         self._draw_replay()
         earlier, self._modelling = self._modelling, Modelling(found.log, self._draw)
         if earlier and before and any(file in reading.files for file in before.files):
@@ -156,7 +157,9 @@ class Actions:
     def _opened(self) -> Opened:
         source = self._view.source
         history = self._view.shown_log.header.history if source.is_opened else None
-        return (source.title or "", history) if history and not self._intake.held else None
+        return (
+            (source.title or "the open log", history) if history and not self._intake.held else None
+        )
 
     @property
     def _found(self) -> Import | None:
@@ -166,11 +169,9 @@ class Actions:
         if not ((held := self._intake.held) and (found := held.found)):
             return None
         match name:
-            case "replay" | "forecast" | "describe":
+            case "replay" | "describe":
                 self._replay(found.log, held.title)
                 return Reply(go_to=name)
-            case "leave":
-                self._leave()
             case "save_log":
                 content = b"".join(log_chunks(found.log))
                 return Reply(content=content, save_as="flatout-history.json")

@@ -40,7 +40,7 @@ def cut_html(cut: str, has_dates: bool) -> str:
     kind = 'type="date"' if has_dates else 'type="text" placeholder="such as 8w"'
     field = box("Cut on a Monday (optional)", "cut", cut, kind)
     controls = form("backtest", row(field, submit("Backtest", "primary")))
-    return heading(5, "Backtest it") + paragraph(_INTRO) + controls
+    return heading("Backtest it") + paragraph(_INTRO) + controls
 
 
 def backtest_html(test: Backtest, has_dates: bool) -> str:

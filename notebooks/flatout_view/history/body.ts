@@ -25,6 +25,11 @@ export class Body {
   private readonly parts = new Map(
     PARTS.map((name) => [name, html("div", { class: "part", "data-testid": `history-${name}` })]),
   );
+  private readonly modelling = html(
+    "details",
+    { hidden: "" },
+    html("summary", {}, "Fit a model, and backtest it"),
+  );
   private drawn: Traits["parts"] = {};
   private readonly bar = html("progress", { "aria-label": "Progress" });
   private readonly stop = button({}, () => this.onStop(), "Stop");
@@ -41,7 +46,10 @@ export class Body {
       html("option", { value }),
     );
     const suggested = html("datalist", { id: "h-zones" }, ...zones);
-    this.element.append(...this.parts.values(), this.working, this.problem, suggested);
+    const parts = [...this.parts.values()];
+    const ofModel = parts.splice(PARTS.indexOf("people"));
+    this.modelling.append(html("div", { class: "h-folded" }, ...ofModel));
+    this.element.append(...parts, this.modelling, this.working, this.problem, suggested);
     this.element.addEventListener("click", ({ target }) => {
       const pressed = (target as Element).closest("button");
       if (pressed?.dataset.act) this.act(pressed);
@@ -86,6 +94,7 @@ export class Body {
       for (const fold of folds()) if (opened.includes(nameOf(fold))) fold.setAttribute("open", "");
       if (focused) (namesakes()[position] ?? controls(part)[0])?.focus({ preventScroll: true });
     }
+    this.modelling.hidden = !parts.people;
     this.drawn = parts;
   }
 

@@ -4,7 +4,7 @@ from flatout.history.importing import Import
 from flatout.history.importing.choices import is_veiled
 from flatout.history.importing.tickets.filters import Filter
 from flatout.history.lead_times import OFFICE_HOURS
-from flatout_view.history.forms import box, choice, group, press, row, ticks
+from flatout_view.history.forms import box, choice, press, row, ticks
 from flatout_view.history.reading import EXCLUDES, NEW_FILTER, TYPED, WHERE, Reading
 from flatout_view.report.markup import shortened
 
@@ -20,7 +20,7 @@ def counting_html(reading: Reading, known: Import | None) -> str:
     filters = [
         _filter(at, each, values.get(each.column)) for at, each in enumerate(reading.filters)
     ]
-    return group("Which tickets count", row(*fields), *filters) if fields or filters else ""
+    return (row(*fields) if fields else "") + "".join(filters)
 
 
 def _new_filter(

@@ -13,7 +13,7 @@ from flatout_view.report.scales import Scale
 from flatout_view.report.stages import stages_picture
 from flatout_view.report.strips import Strip, rule, strips, whisker
 
-HEADING = heading(4, "Fit a model")
+HEADING = heading("Fit a model")
 STATION, EFFORT = "station:", "effort:"
 """Before a field's name, which would otherwise hide any property of its form."""
 

@@ -6,8 +6,8 @@ from html import escape
 from flatout_view.report.markup import paragraph
 
 
-def heading(number: int, text: str) -> str:
-    return f"<h3><b>{number}</b>{escape(text)}</h3>"
+def heading(text: str) -> str:
+    return f"<h3>{escape(text)}</h3>"
 
 
 def press(text: str, act: str, kind: str = "") -> str:

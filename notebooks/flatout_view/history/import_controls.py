@@ -11,8 +11,7 @@ from flatout.history.importing import (
 )
 from flatout.history.importing.formats import PULLS
 from flatout.history.importing.github.authors import AGENT_PREFIXES
-from flatout_view.history.counting_controls import counting_html
-from flatout_view.history.forms import box, choice, fold, form, group, row
+from flatout_view.history.forms import box, choice, group, row
 from flatout_view.history.reading import COLUMN, LOGIN, STATUS, Layout, Reading
 from flatout_view.report.markup import capital, paragraph, shortened
 
@@ -40,24 +39,22 @@ _ENCODINGS = {
 
 def controls_html(reading: Reading, known: Import | None) -> str:
     """`known` is the last result from these files, so that a refused choice hides no control."""
-    is_asked = isinstance(reading.refusal, QuestionError)
-    is_guessed = known is not None and any(
-        (each.basis, each.read_as) == ("assumed", "done") for each in known.statuses
-    )
-    return form(
-        "choose",
-        # The zone is typed, and so most often refused. It stands next to the refusal.
-        row(_zone(reading), _date_order(reading), *_file_options(reading, known)),
-        counting_html(reading, known),
-        fold(
-            "Statuses, people and columns",
+    return "".join(
+        [
+            row(_zone(reading), _date_order(reading), *_file_options(reading, known)),
             _statuses(reading, known),
             _people(reading, known),
             *(_mapping(layout, reading) for layout in reading.layouts),
-            is_open=is_asked or is_guessed,
-        ),
-        is_live=True,
+        ]
     )
+
+
+def needs_an_answer(reading: Reading) -> bool:
+    """Whether the files were refused, or something that the reader should check was guessed."""
+    if reading.found is None:
+        return True
+    is_guessed = any((s.basis, s.read_as) == ("assumed", "done") for s in reading.found.statuses)
+    return is_guessed or any("choose the" in each for each in reading.found.warnings)
 
 
 def _group(legend: str, fields: list[str], note: str = "") -> str:

@@ -1,5 +1,6 @@
-"""The second step: what was made of the files."""
+"""What was made of the files."""
 
+from collections import Counter
 from html import escape
 
 from flatout import InputError
@@ -12,9 +13,11 @@ from flatout.history.importing import (
     MissingFieldsError,
 )
 from flatout.history.importing.result import Note
+from flatout.history.importing.tickets.filters import Filter
 from flatout.history.lead_times import Took, lead_times
-from flatout_view.history.forms import bullets, command, fold, heading, press
-from flatout_view.history.import_controls import controls_html
+from flatout_view.history.counting_controls import counting_html
+from flatout_view.history.forms import bullets, command, fold, form, press
+from flatout_view.history.import_controls import controls_html, needs_an_answer
 from flatout_view.history.reading import Reading
 from flatout_view.replay.moments import period_of
 from flatout_view.report.markup import actions, capital, paragraph, table
@@ -32,36 +35,46 @@ def reading_html(latest: Reading, held: Reading | None) -> str:
     if latest.remark:
         said += paragraph(latest.remark, "text")
     if latest.like and latest.has_choices:
-        said += paragraph(f"Read with the choices that were made for {latest.like}.", "text")
-        said += actions(press("Read it without them", "afresh"))
+        like = paragraph(f"Read with the choices that were made for {latest.like}.", "text")
+        said += f'<div class="h-source">{like}{press("Read it without them", "afresh")}</div>'
     if latest.refusal:
         said += _refusal(latest.refusal)
     if latest.refusal and held:
         kept = "as it was last read" if is_same else f"from {held.title}"
         said += paragraph(f"Meanwhile the history {kept} stays in use.", "text")
         said += actions(press("Undo this change", "revert"))
-    return (
-        heading(2, "Check what was understood")
-        + said
-        + controls_html(latest, found if is_same else None)
-        + (fold("Rows and assumptions", _notes(latest.found)) if latest.found else "")
+    known = found if is_same else None
+    caveats = list(found.caveats.values()) if found else []
+    return said + form(
+        "choose",
+        fold("How long tickets took", _times(found) if found else ""),
+        fold("Which tickets count", counting_html(latest, known), is_open=_is_filtered_out(latest)),
+        fold(f"What the export cannot show ({len(caveats)})", bullets(caveats)),
+        fold(
+            "How the files were read",
+            _counts(found) if found else "",
+            controls_html(latest, known),
+            _notes(latest.found) if latest.found else "",
+            is_open=needs_an_answer(latest),
+        ),
+        is_live=True,
     )
+
+
+def _is_filtered_out(reading: Reading) -> bool:
+    return reading.refusal is not None and bool(reading.filters or "start" in reading.options)
 
 
 def replay_html(found: Import, is_shown: bool) -> str:
-    buttons = [
-        press("Go to the replay" if is_shown else "Replay this history", "replay", "primary"),
-        press("Back to the model", "leave") if is_shown else "",
-        press("Forecast from it", "forecast"),
+    stations = paragraph(f"The replay has these stations: {', '.join(found.log.header.stations)}.")
+    buttons = actions(
+        press("Go to the replay", "replay")
+        if is_shown
+        else press("Replay this history", "replay", "primary"),
         press("Describe your team from it", "describe"),
         press("Download it as a log", "save_log"),
-    ]
-    stations = ", ".join(found.log.header.stations)
-    return (
-        heading(3, "Replay it")
-        + paragraph(f"On the floor and charts below, with these stations: {stations}.")
-        + actions(*buttons)
     )
+    return f'<div class="h-source">{buttons}{stations}</div>'
 
 
 def skipped_rows(found: Import) -> list[dict[str, object]]:
@@ -73,27 +86,33 @@ def skipped_rows(found: Import) -> list[dict[str, object]]:
 
 
 def _summary(found: Import) -> str:
-    counts = found.counts
-    figures = {
-        "Rows read": counts.read,
-        "Rows used": counts.used,
-        "Rows skipped": counts.skipped,
-        "Tickets done": counts.done,
-        "Tickets open": counts.open,
-        "Tickets dropped": counts.dropped,
-    }
-    cells = "".join(f"<div><dt>{k}</dt><dd>{v:,}</dd></div>" for k, v in figures.items())
+    counts, choices = found.counts, found.choices
     tickets = f"{counts.tickets:,} ticket{'s' * (counts.tickets != 1)}"
     tool = found.files[0].tool
     what = f"an export from {tool}" if tool not in (None, "Jira") else FORMATS[found.format].title
-    said = paragraph(f"Read as {what}: {tickets}, {period_of(found.log)}.", "verdict")
-    said += f'<dl class="h-counts">{cells}</dl>'
+    fates = f"{counts.done:,} done, {counts.open:,} open and {counts.dropped:,} dropped"
+    said = f"Read as {what}: {tickets}, {period_of(found.log)}; {fates}."
+    chosen = [Filter.parse(each).sentence for each in choices.where]
+    left_out = Counter[str]()
+    for note in found.notes:
+        left_out[note.reason] += len(note.rows) * (note.action == "skipped")
+    sentences = [f"Only where {' and '.join(chosen)}."] * bool(chosen)
+    if counts.skipped:
+        [(reason, rows)] = left_out.most_common(1)
+        why = "The reason" if rows == counts.skipped else "The commonest reason"
+        sentences.append(f"Rows left out: {counts.skipped:,}. {why}: {reason}.")
+    said = paragraph(said, "verdict") + (paragraph(" ".join(sentences)) if sentences else "")
+    return said + bullets(found.warnings)
+
+
+def _counts(found: Import) -> str:
+    counts = found.counts
+    figures = {"Rows read": counts.read, "Rows used": counts.used, "Rows skipped": counts.skipped}
+    cells = "".join(f"<div><dt>{k}</dt><dd>{v:,}</dd></div>" for k, v in figures.items())
+    said = f'<dl class="h-counts">{cells}</dl>'
     if (ci := found.ci) and ci.failure_share is not None:
         counted = f"{ci.failures + ci.successes:,} {'pushes' if ci.per == 'push' else 'runs'}"
         said += paragraph(f"CI failed on {ci.failure_share:.0%} of {counted}.", "text")
-    said += _times(found) + bullets(found.warnings)
-    if caveats := list(found.caveats.values()):
-        said += f'<div class="h-caveats"><b>What the export cannot show</b>{bullets(caveats)}</div>'
     return said
 
 

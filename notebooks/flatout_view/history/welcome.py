@@ -1,9 +1,11 @@
-"""The first step: where files go, and how to get them."""
+"""Where files go, and how to get them."""
+
+from html import escape
 
 from flatout import limits
 from flatout.history.importing import GH_PR_LIST, GH_RUN_LIST
 from flatout_view.bridge import FILES_GO
-from flatout_view.history.forms import bullets, command, heading, press
+from flatout_view.history.forms import bullets, command, press
 from flatout_view.history.reading import Reading
 from flatout_view.report.markup import actions, paragraph, shortened
 
@@ -20,26 +22,28 @@ _FORMATS = [
 ]
 
 
-def welcome_html(held: Reading | None = None, replaced: str = "") -> str:
+def welcome_html(held: Reading | None = None, replaced: str = "", *, is_read: bool = False) -> str:
+    """Once a history `is_read`, it is one line, which leaves the screen to its forecast."""
     may_add = held is not None and not held.sample_title
-    size = (
-        f"CSV, TSV, xlsx, JSON or XES, up to {limits.IMPORT_BYTES_IN_PAGE // 10**6} MB and "
-        f"{limits.EVENTS_IN_PAGE // 10**6} million events. {FILES_GO}"
-    )
-    kind = "" if held else "primary"
+    names = [name for name, _ in held.files] if held and may_add else []
     buttons = actions(
-        f'<button type="button" class="{kind}" data-pick>Choose files</button>',
+        f'<button type="button" class="{"primary" * (not held)}" data-pick>Choose files</button>',
         '<button type="button" data-pick="add">Add a file</button>' * may_add,
-        press("Try a simulated sample", "sample"),
+        "" if is_read else press("Try a simulated sample", "sample"),
+        *(
+            press(f"Remove {shortened(name, 30)}", f"remove:{at}")
+            for at, name in enumerate(names if 1 < len(names) <= _MOST_LISTED else ())
+        ),
         press(f"Undo: go back to {shortened(replaced, 30)}", "undo") if replaced else "",
         press("Forget these files", "forget") if held else "",
     )
-    said = paragraph(held.title if held else "Drop one or more files here", "verdict")
-    if held and may_add and 1 < len(held.files) <= _MOST_LISTED:
-        names = enumerate(name for name, _ in held.files)
-        buttons += actions(
-            *(press(f"Remove {shortened(n, 30)}", f"remove:{at}") for at, n in names)
-        )
+    title = held.title if held else "Drop one or more files here"
+    if is_read:
+        return f'<div class="h-source"><b>{escape(title)}</b>{buttons}</div>'
+    size = (
+        f"CSV, TSV, xlsx, JSON or XES, up to {limits.IMPORT_BYTES_IN_PAGE // 10**6} MB and "
+        f"{limits.IMPORT_ROWS_IN_PAGE // 10**6} million rows. {FILES_GO}"
+    )
     github = (
         paragraph("In your repository, export its pull requests:", "text")
         + command(GH_PR_LIST, "the command for pull requests")
@@ -49,7 +53,7 @@ def welcome_html(held: Reading | None = None, replaced: str = "") -> str:
     formats = paragraph("These are recognised by their content:", "text") + bullets(_FORMATS)
     formats += paragraph("A log that Flatout saved opens under “The log”, in Simulate.")
     return (
-        f'{heading(1, "Bring an export")}<div class="h-drop">{said}{paragraph(size)}{buttons}</div>'
+        f'<div class="h-drop">{paragraph(title, "verdict")}{paragraph(size)}{buttons}</div>'
         f"<details{'' if held else ' open'}><summary>How to get one</summary>"
         f'<div class="h-columns"><div>{github}</div><div>{formats}</div></div></details>'
     )

@@ -35,7 +35,8 @@ def caveats_of(sheet: Sheet, journeys: Journeys, clock: Clock) -> dict[str, str]
 
 
 def _only_finished(sheet: Sheet, journeys: Journeys) -> str | None:
-    if sheet.layout is RUNS or (journeys.left_us == MISSING).any():
+    is_whole = all(table.has_every_state for table in sheet.tables)
+    if is_whole or sheet.layout is RUNS or (journeys.left_us == MISSING).any():
         return None
     return (
         "The history has only finished tickets. If open ones were left out, the slowest of the "

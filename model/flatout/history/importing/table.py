@@ -117,6 +117,8 @@ class FileTable:
     """The headers whose dates end a ticket that has none in that role."""
     remarks: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    has_every_state: bool = False
+    """Whether open tickets are known to have been asked for."""
     error: str = ""
     """What its service said had gone wrong, beside the rows that it did give."""
     beside: list["FileTable"] = field(default_factory=list)

@@ -40,9 +40,10 @@ def _table(
     chosen: str | None,
     size: Callable[[], int],
 ) -> FileTable:
-    error = ""
+    error, is_fetched = "", False
     for document, is_one_of_several in documents:
         error = _error_in(document) or error  # a later page may be where the rate limit struck
+        is_fetched |= isinstance(document, dict) and "flatout_fetch" in document
         if not is_one_of_several and (rows := _rows(document)):
             return table_from(file, enumerate(([*map(cell_of, row)] for row in rows), 1))
         walk.visit(document, "", is_listed=is_one_of_several)
@@ -52,6 +53,7 @@ def _table(
         raise InputError(f"it lists nothing{reason}; export it again, with finished tickets too")
     table = table_of(file, [walk.lists[path] for path in taken], size())
     table.lists, table.error = [printable(path) for path in taken if path], error
+    table.has_every_state = is_fetched and not error
     table.has_more = walk.has_more or walk.total > len(table.rows)
     for path in [each for each in dated if each not in taken][:_MOST_BESIDE]:
         table.unread_lists.append(name := printable(path))
