@@ -61,13 +61,13 @@ _MERGED = {*MERGES, "completed", "true"}
 def pull_journeys(
     sheet: Sheet, clock: Clock, runs: Runs | None, authors: Authors
 ) -> tuple[Journeys, list[Reviewer]]:
-    submitted, reviewers = reviews_of(sheet, clock, authors)
-    created_us, left_us, dropped = _lives(sheet, clock, submitted)
+    reviews, reviewers = reviews_of(sheet, clock, authors)
+    created_us, left_us, dropped = _lives(sheet, clock, reviews)
     if runs:
         _check_period_of(runs, sheet, created_us, left_us)
     rows, names = one_row_each(sheet, created_us, left_us, growing="reviews")
     until_us = np.where(left_us == MISSING, NEVER, left_us)
-    reviews = submitted.within(sheet.used, created_us, until_us)
+    reviews = reviews.within(sheet.used, created_us, until_us)
     pushes = _joined(sheet, runs, created_us, until_us) if runs else {}
     drafts = draft_spans(sheet, clock, created_us, np.maximum(created_us, reviews.latest_us()))
     is_routed = reviews.latest_us() != MISSING
