@@ -196,6 +196,19 @@ def test_an_earlier_releases_link_runs_and_a_visit_to_the_editor_keeps_it_offlin
     expect(cell(page, 'title="Queues"').locator(".marks")).to_be_visible()
 
 
+def test_a_published_app_fetches_what_it_imports_once_its_visitor_agrees(open_page, tmp_path):
+    (tmp_path / "mine.py").write_text(notebook_of("import scipy", "scipy.WORDS"))
+    site = build(tmp_path / "built", notebook=tmp_path / "mine.py")
+    sources = {"scipy": {"scipy/__init__.py": b"WORDS = 'stood ' + 'in'"}}
+    with with_stand_ins(site, tmp_path, sources) as url:
+        opened, page = editor_at(open_page, url)
+        expect(page.get_by_role("status")).to_contain_text("This notebook needs scipy")
+        assert page.workers == []
+        page.get_by_role("button", name="Fetch and run").click()
+        shows(page, "stood in")
+        assert opened.errors == opened.outside_requests == []
+
+
 def test_a_cell_that_never_ends_can_be_mended_after_a_reload(open_page, site_url):
     _, page = editor_at(open_page, f"{site_url}notebook.html{link_to(notebook_of('6 * 7'))}")
     shows(page, "42")

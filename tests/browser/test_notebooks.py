@@ -61,7 +61,7 @@ def test_the_app_shows_its_code_and_opens_as_a_notebook_that_can_be_edited(
         expect(page.get_by_role("button", name=needs_a_server)).to_be_hidden()
     page.get_by_test_id("notebook-menu-dropdown").click()
     expect(page.get_by_role("menu")).to_contain_text("Restart kernel")
-    expect(page.get_by_role("menu")).not_to_contain_text("Export")
+    expect(page.get_by_test_id("notebook-menu-dropdown-Export…")).to_have_css("display", "none")
     page.keyboard.press("Escape")
 
     add_cell(page, OWN_CHART)
