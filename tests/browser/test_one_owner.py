@@ -29,6 +29,7 @@ def test_a_csv_reaches_the_model_in_one_change_and_a_changed_simulate_is_followe
     opened = open_page(f"{site_url}notebook.html?horizon=1d{link_to(code)}")
     page = opened.page
     page.get_by_role("button", name="Run this notebook").click()
+    expect(page.get_by_test_id("notebook-ready")).to_be_attached(timeout=PATIENCE_MS)
     reader = Reader(opened)
     page.set_default_timeout(PATIENCE_MS)
     file = {"name": "reviews.csv", "mimeType": "text/csv", "buffer": CSV}

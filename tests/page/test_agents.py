@@ -76,7 +76,9 @@ def test_the_floor_shows_agents_sizes_an_interruption_and_a_conflict(mounted):  
     expect(page.locator(f'.conflict[data-ticket="{log.id[conflict]}"]')).to_be_visible()
     sunday = 6 * DAY + 20 * HOUR
     show(page, query, sunday)
-    expect(page.get_by_test_id("agents-agent")).to_have_text("0 working, 6 waiting for a person")
+    working = log.state(sunday).stations["generate"].busy
+    words = f"{working} working, {6 - working} waiting for a person"
+    expect(page.get_by_test_id("agents-agent")).to_have_text(words)
     events = log.fold.occupants(waiting_at(log.header.stations.index("steer")), sunday)[:4]
     ids = sorted(log.id[events], key=lambda each: log.tickets.size[each - 1])
     small, large = (page.locator(f'[data-ticket="{ids[at]}"]').bounding_box() for at in (0, -1))
