@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -107,7 +108,7 @@ def test_a_worker_with_another_flatout_is_refused(cli, cluster, monkeypatch):
     monkeypatch.setattr(flatout, "__version__", "0.0.1")
     result = cli(f"replicate --runs 2 --scheduler {cluster.scheduler_address}")
     assert result.code == 2
-    assert "not 0.0.1; install the same Flatout" in result.err
+    assert re.search(r"not 0\.0\.1\+[0-9a-f]+; install the same Flatout", result.err)
 
 
 def test_a_sweep_survives_a_killed_worker_with_the_same_result(cli, cluster, tmp_path):

@@ -69,6 +69,8 @@ class Sweeper:
         self.axes = _axes(source, [over] if isinstance(over, str) else list(over), hold)
         self._runs = simulator.count(runs, _RUNS[len(self.axes)])
         self._target = None if target is None else Target.parse(target)
+        if options and target is None:
+            raise InputError("options: these are tried against a target; give a target too")
         self._options: list[Variant] = []
         self._setup: Setup | None = None
         """Only a function's runs can tell it."""
@@ -80,9 +82,7 @@ class Sweeper:
         self._points: dict[_Values, Point] = {}
         if not callable(source):
             self._set_up(simulator.setup(source, self._runs, self._runs))
-            self._options = (
-                read_options(source, list(options), hold=hold) if options and target else []
-            )
+            self._options = read_options(source, list(options), hold=hold) if options else []
             # A range that ends in a bad value is refused before any work.
             for corner in product(*({axis.texts[0], axis.texts[-1]} for axis in self.axes)):
                 self._replicator(corner).check_room(self._runs, len(order))
