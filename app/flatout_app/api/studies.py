@@ -99,7 +99,7 @@ class DryRun(Simulator):
 
     events = 0.0
 
-    def look_ahead(self, model: Model, at_least: object = None) -> Work[tuple[LongRun, None]]:
+    def look_ahead(self, model: Model) -> Work[tuple[LongRun, None]]:
         """It would take runs. So this weighs runs to the horizon, and the meter weighs the rest."""
         yield
         return LongRun(), None

@@ -7,6 +7,7 @@ from flatout.experiments.compare.differences import Finding
 from flatout.experiments.compare.judging import Option
 from flatout.experiments.compare.options import Variant
 from flatout.experiments.levers.moves import Move
+from flatout.experiments.runs.replicator import FEWEST_LONG_RUNS
 from flatout.experiments.runs.trials import Setup, Simulator, Work
 
 SCOUTING_RUNS = 3
@@ -85,7 +86,12 @@ def ranking(
             each is found.best and each.trial.has(runs) for each in live
         ):
             return found
-        runs = min(first_runs if runs < first_runs else runs * _GROWTH, setup.runs)
+        # Long runs are dear, so past the fewest that settle a figure they go only to a contest.
+        are_long = baseline.replicator.share_of(setup.runs) < setup.runs
+        if are_long and runs >= FEWEST_LONG_RUNS and contenders(found) == [found.best]:
+            return found
+        most = FEWEST_LONG_RUNS if are_long and runs < FEWEST_LONG_RUNS else setup.runs
+        runs = min(first_runs if runs < first_runs else runs * _GROWTH, most)
         behind = [found.options.index(each) for each in live if not each.trial.has(runs)]
         if not behind and baseline.has(runs):
             return found

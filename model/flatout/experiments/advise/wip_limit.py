@@ -1,7 +1,9 @@
 """The smallest WIP limit that costs under 1% of throughput."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from flatout import limits
@@ -16,7 +18,9 @@ from flatout.spec.traffic import final_era, traffic
 CYCLE_TIME = "cycle_time_p85_hours"
 _KEPT = 0.99
 _LEVELLED_OFF = 1.002
-_SCOUTING_RUNS = 10
+_SCOUTING_RUNS, _LONG_SCOUTING_RUNS = 10, 3
+
+_Tried = Callable[[int | None], Work[Trial]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,52 +60,65 @@ class WipAdvice:
 class WipSearch:
     def __init__(self, simulator: Simulator, setup: Setup) -> None:
         self._simulator, self._setup = simulator, setup
-        self._trials: dict[tuple[int | None, int], Trial] = {}
+        self._trials: dict[int | None, Trial] = {}
+        self._scouts: dict[int | None, Trial] = {}
         simulator.expect(4 * setup.runs)
 
     def work(self, today: Trial) -> Work[WipAdvice | None]:
         """None where little new work ships, or where no station limits an endless backlog."""
-        model, runs = self._setup.model, self._setup.runs
-        flow, scouts = traffic(final_era(model)), min(_SCOUTING_RUNS, runs)
+        model = self._setup.model
+        flow, scout = traffic(final_era(model)), partial(self._scout, today)
         # Initial tickets are past the door already, so no limit acts on a run that is mostly them.
         if (today.mean(THROUGHPUT) or 0) * self._setup.days <= 2 * sum(model.initial.values()):
             return None
         if model.arrivals.backlog and math.isinf(min(flow.capacity_per_us)):
             return None
         if model.wip_limit is None and not model.changes:
-            self._trials[None, runs] = today
+            self._trials[None] = today
         # Little's law gives the tickets that are being worked on; the limit is no lower.
         guess = math.ceil(min(2 * (today.mean(THROUGHPUT) or 0) / DAY * sum(flow.work_us), 1e6))
-        ample = (yield from self._levelled(guess, scouts)) if model.arrivals.backlog else None
+        ample = (yield from _levelled(scout, guess)) if model.arrivals.backlog else None
         most = ample or limits.TICKETS_AT_ONCE
-        for count in dict.fromkeys([scouts, runs]):
-
-            def passes(limit: int, count: int = count) -> Work[bool]:
-                free = yield from self._trial(ample, count)
-                trial = yield from self._trial(limit, count)
-                keeps = (trial.mean(THROUGHPUT) or 0) > _KEPT * (free.mean(THROUGHPUT) or 0)
-                return keeps and (free.overloaded or not trial.overloaded)
-
-            if (found := (yield from least(passes, guess, most))) is None:
+        for tried in (scout, self._trial):
+            if (
+                found := (yield from least(partial(_is_harmless, tried, ample), guess, most))
+            ) is None:
                 return None
             guess = found
-        trials = (self._trials[guess, runs], self._trials[ample, runs], today)
+        trials = (self._trials[guess], self._trials[ample], today)
         return WipAdvice(guess, self._settings(guess), *trials)
 
-    def _levelled(self, limit: int, runs: int) -> Work[int]:
-        before = yield from self._trial(limit, runs)
-        while (limit := 2 * limit) < limits.TICKETS_AT_ONCE:
-            after = yield from self._trial(limit, runs)
-            if (after.mean(THROUGHPUT) or 0) <= _LEVELLED_OFF * (before.mean(THROUGHPUT) or 0):
-                return limit
-            before = after
-        return limits.TICKETS_AT_ONCE
-
-    def _trial(self, limit: int | None, runs: int) -> Work[Trial]:
-        if (limit, runs) not in self._trials:
+    def _scout(self, today: Trial, limit: int | None) -> Work[Trial]:
+        """Only to find where to look, so it is run for as long as `today`, without a pilot."""
+        if limit not in self._scouts:
+            simulator, settling = self._simulator, today.replicator.settling
             model = with_texts(self._setup.model, self._settings(limit))
-            self._trials[limit, runs] = yield from self._simulator.trial(model, runs)
-        return self._trials[limit, runs]
+            replicator = simulator.plain_replicator(model, is_a_trial=True, settling=settling)
+            runs = min(_LONG_SCOUTING_RUNS if settling else _SCOUTING_RUNS, self._setup.runs)
+            (self._scouts[limit],) = yield from simulator.advanced([replicator], runs)
+        return self._scouts[limit]
+
+    def _trial(self, limit: int | None) -> Work[Trial]:
+        if limit not in self._trials:
+            model = with_texts(self._setup.model, self._settings(limit))
+            self._trials[limit] = yield from self._simulator.trial(model, self._setup.runs)
+        return self._trials[limit]
 
     def _settings(self, limit: int | None) -> dict[str, str]:
         return held(self._setup.model, {"wip_limit": str(limit or "none")})
+
+
+def _is_harmless(tried: _Tried, ample: int | None, limit: int) -> Work[bool]:
+    free, trial = (yield from tried(ample)), (yield from tried(limit))
+    keeps = (trial.mean(THROUGHPUT) or 0) > _KEPT * (free.mean(THROUGHPUT) or 0)
+    return keeps and (free.overloaded or not trial.overloaded)
+
+
+def _levelled(tried: _Tried, limit: int) -> Work[int]:
+    before = yield from tried(limit)
+    while (limit := 2 * limit) < limits.TICKETS_AT_ONCE:
+        after = yield from tried(limit)
+        if (after.mean(THROUGHPUT) or 0) <= _LEVELLED_OFF * (before.mean(THROUGHPUT) or 0):
+            return limit
+        before = after
+    return limits.TICKETS_AT_ONCE

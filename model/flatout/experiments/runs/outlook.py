@@ -4,7 +4,7 @@ import msgspec
 
 from flatout.engines.running import RUST
 from flatout.experiments.runs.replications import Outlook
-from flatout.experiments.runs.replicator import Replicator
+from flatout.experiments.runs.replicator import FEWEST_LONG_RUNS, Replicator
 from flatout.experiments.runs.trials import Simulator, Work
 from flatout.log.metrics import parse_warmup
 from flatout.spec.durations import Duration
@@ -12,7 +12,7 @@ from flatout.spec.model import Model
 
 MOST_RUNS = 200
 """They put a settled figure within about 3%."""
-_EVENTS, _FEWEST_RUNS = 30_000_000, 40
+_EVENTS = 30_000_000
 _EVENTS_IN_PASSING = {RUST: 20_000_000}
 _SLOW_EVENTS_IN_PASSING = 200_000
 
@@ -59,6 +59,6 @@ def looking_ahead(
 def affordable(replicators: list[Replicator], engine: str, runs: int | None) -> int:
     events = sum(each.events_in_a_run for each in replicators) + 1
     if runs:  # the same on every engine, as a study's result must be
-        return min(runs, MOST_RUNS, max(int(_EVENTS / events), _FEWEST_RUNS))
+        return min(runs, MOST_RUNS, max(int(_EVENTS / events), FEWEST_LONG_RUNS))
     budget = _EVENTS_IN_PASSING.get(engine, _SLOW_EVENTS_IN_PASSING)
     return min(MOST_RUNS, max(int(budget / events), 1))

@@ -45,6 +45,8 @@ Source = Model | Program
 
 DEFAULT_RUNS = 200
 SAMPLE_STEPS = 200
+FEWEST_LONG_RUNS = 40
+"""They put a settled figure within about 7%."""
 
 # A batch takes some tens of milliseconds, or one run if that is longer: Ctrl-C waits for no more.
 _EVENTS_IN_A_BATCH = {RUST: 1_500_000}
@@ -52,7 +54,7 @@ _EVENTS_IN_A_SLOW_BATCH = 20_000
 _MOST_RUNS_IN_A_BATCH = 1000
 _MOST_SUMMARY_BYTES = 2_000_000
 _RUNS_THAT_ALWAYS_FIT = 100_000
-_EVENTS_IN_A_TRIALS_RUN, _FEWEST_LONG_RUNS = 60_000, 40
+_EVENTS_IN_A_TRIALS_RUN = 60_000
 _FIRST_ROUND = 30
 _BATCHES_AHEAD = 512  # two for each of the most workers
 
@@ -133,7 +135,7 @@ class Replicator:
         if not (self.settling and self._is_a_trial):
             return runs
         share = self._events_in_a_trials_run / (self.events_in_a_run + 1)
-        return min(runs, max(math.ceil(runs * share), _FEWEST_LONG_RUNS))
+        return min(runs, max(math.ceil(runs * share), FEWEST_LONG_RUNS))
 
     def has(self, runs: int) -> bool:
         return self.runs >= self.share_of(runs)

@@ -94,11 +94,7 @@ def may_settle(model: Model) -> bool:
 
 
 def look_ahead(
-    model: Model,
-    engine: str,
-    *,
-    at_least: Settling | None = None,
-    run: Callable[[list[Batch]], Iterator[Outcome]],
+    model: Model, engine: str, run: Callable[[list[Batch]], Iterator[Outcome]]
 ) -> Generator[None, None, tuple[LongRun, Settling | None]]:
     """What becomes of the model as it ends and, if it `may_settle` and does, how to measure it.
 
@@ -112,8 +108,6 @@ def look_ahead(
         return LongRun(), None
     memory_us = max(journey_us, _queues_memory_us(usual))
     plan = _settling(usual, memory_us, longest_us)
-    if at_least and plan.horizon_us <= at_least.horizon_us <= longest_us:
-        plan = at_least if at_least.warmup_us % _unit_us(usual) == 0 else plan
     while not has_known_capacity(usual):
         outcomes = []
         for outcome in run(_pilot_batches(usual, plan, engine)):
@@ -127,6 +121,12 @@ def look_ahead(
             break
         plan = _settling(usual, 3 * plan.horizon_us / (_WARM_UP + _MEASURED), longest_us)
     return LongRun(overloaded=False), plan if may_settle(model) else None
+
+
+def lengthened(model: Model, own: Settling, other: Settling) -> Settling:
+    """Another model's runs, where they would serve this one too, so that the two stay paired."""
+    is_longer = own.horizon_us <= other.horizon_us <= _longest_us(model)
+    return other if is_longer and other.warmup_us % _unit_us(model) == 0 else own
 
 
 def time_to_fill_us(model: Model) -> int:

@@ -17,7 +17,7 @@ from flatout.errors import InputError
 from flatout.experiments.levers.inputs import with_texts
 from flatout.experiments.runs.intervals import Estimate, estimate, nine_in_ten
 from flatout.experiments.runs.replicator import Replicator, Source, check_runs, outcomes_of
-from flatout.experiments.runs.settling import Settling, look_ahead, may_settle
+from flatout.experiments.runs.settling import Settling, lengthened, look_ahead, may_settle
 from flatout.log.diagnosis import UNKNOWN, LongRun
 from flatout.log.header import Header, History
 from flatout.log.metric_table import SOUND_WORK, WORK
@@ -222,19 +222,14 @@ class Simulator:
             return None
         return varied
 
-    def look_ahead(
-        self, model: Model, at_least: Settling | None = None
-    ) -> Work[tuple[LongRun, Settling | None]]:
+    def look_ahead(self, model: Model) -> Work[tuple[LongRun, Settling | None]]:
         """It may make a few runs, which count as no progress."""
         if self.engine == PUBLISHED:
             return UNKNOWN, None
-        if (key := repr((model, at_least))) not in self._outlooks:
+        if (key := repr(model)) not in self._outlooks:
             check_size(model, self.max_events)
             self._outlooks[key] = yield from look_ahead(
-                model,
-                self.engine,
-                at_least=at_least,
-                run=lambda batches: outcomes_of(iter(batches), self._executor),
+                model, self.engine, lambda batches: outcomes_of(iter(batches), self._executor)
             )
         return self._outlooks[key]
 
@@ -258,8 +253,8 @@ class Simulator:
         if not callable(source):
             options["sample_steps"] = _STEPS_THAT_SHOW_GROWTH if may_hide_overload(source) else 0
             if settles and may_settle(source):
-                found = self.finish(self.look_ahead(source, at_least))
-                options["long_run"], options["settling"] = found
+                options["long_run"], own = self.finish(self.look_ahead(source))
+                options["settling"] = lengthened(source, own, at_least) if own and at_least else own
         return self.plain_replicator(source, skip=skip, **options)
 
     def each(self, replicators: Iterator[Replicator], runs: int) -> Iterator[Trial | None]:
@@ -296,7 +291,7 @@ class Simulator:
         for source in sources:
             at_least = replicators[0].settling if replicators else None
             if settles and not callable(source):
-                yield from self.look_ahead(source, at_least)  # here, where a page can pause it
+                yield from self.look_ahead(source)  # here, where a page can pause it
             replicators.append(
                 self.replicator(
                     source, skip=skip, within_us=within_us, at_least=at_least, settles=settles
