@@ -60,7 +60,7 @@ def test_the_answer_gives_the_number_its_doubt_its_limit_its_cost_and_what_raise
         "It is 9 if the reviewers take 10% longer than modelled, and 11 if 10% less. "
         "What limits it is the time of the reviewers, who are then 100% busy. "
         "At 10, it costs 2,448 a day: 2,400 for reviewers and 48.0 for tokens at write. "
-        "The single change that raises it most is one more reviewer: to 20, "
+        "The single change that raises it most, to 20, is one more reviewer, "
         "for 168 more hours of people's time a week."
     )
     raised = {each["change"]: each["meets_up_to"] for each in found.to_data()["changes"]}
@@ -104,7 +104,23 @@ def test_a_map_counts_the_points_that_meet_it():
 def test_absorb_finds_its_own_range_and_target_and_tries_the_options_given():
     answer = absorbed(LOOP, options=["Three: review.servers=3"])
     assert (str(answer.target), answer.meets_up_to) == ("85% within 6h", 6)
-    assert "raises it most is Three: to 18" in answer.verdict
+    assert "raises it most, to 18, is Three" in answer.verdict
+
+
+def test_absorb_drafts_its_number_before_the_points_past_it():
+    simulator, drafts = Simulator(), []
+    for _ in absorbing(simulator, LOOP, target=TARGET, runs=2):
+        drafts += [simulator.draft()] if simulator.draft else []
+    first = next(each for each in drafts if each.ceiling)
+    assert not first.is_complete
+    assert "can take 10 agents" in answer_html(first, interactive=True)
+    assert {each.meets_up_to for each in drafts} == {None, 10}
+
+
+def test_a_ceiling_below_every_value_tried_is_not_called_none():
+    verdict = flatout.sweep(LOOP, [f"{AGENTS}=10,11"], target=TARGET, runs=2).verdict
+    assert "It is under 10 if the reviewers take 10% longer" in verdict
+    assert "each further" not in verdict
 
 
 def test_absorb_says_that_agents_who_only_take_work_make_none():
@@ -146,7 +162,7 @@ def test_advice_tries_what_can_be_changed_about_agents():
     moves = {move.label: move.settings for move in moves_of(model)}
     assert moves["3 more agents"] == {AGENTS: "11", f"{AGENTS}@30d": "15"}
     assert moves["3 fewer agents"] == {AGENTS: "5", f"{AGENTS}@30d": "9"}
-    assert moves["a cap on the size of agent tickets"] == {"kinds.agent.max_size": "2"}
+    assert moves["a cap of 2 on the size of agent tickets"] == {"kinds.agent.max_size": "2"}
     assert moves["protecting focus at code"] == {"code.interruptible": "none"}
     sooner = with_texts(model, moves["answering agents sooner at steer"])
     steer, review = (s for s in sooner.stations if s.name in ("steer", "review"))
@@ -154,7 +170,9 @@ def test_advice_tries_what_can_be_changed_about_agents():
 
 
 def test_more_agents_are_advised_only_while_they_ship_more():
-    assert flatout.advise(LOOP, runs=2).best.move.label == "one more agent"
+    best = flatout.advise(LOOP, runs=2).best
+    assert best.move.label == "one more agent"
+    assert best.extra_cost == pytest.approx(2 * 20 * 24 / 4, rel=0.02)  # tokens, every 4 hours
     full = flatout.advise(flatout.load(LOOP, {AGENTS: 12}), runs=2)
     assert full.best.move.label == "one more reviewer"
     assert "With 3 fewer agents, though, p85 lead time falls by 3.0 h" in full.verdict

@@ -58,7 +58,9 @@ def test_the_changes_tried_come_from_the_models_keys():
     assert "one more departure at ship (fri 16:00)" in moves
     assert moves["letting feature tickets skip review"] == {"review.only": '["fix"]'}
     assert "half the defects in feature tickets" in moves
-    assert [label for label in moves if "hours" in label] == ["two more hours a day in berlin"]
+    assert [label for label in moves if "hours" in label] == [
+        "two more hours a day for the engineers"
+    ]
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -7,6 +7,7 @@ from flatout.experiments.levers.crews import crews_of
 from flatout.experiments.levers.inputs import with_texts
 from flatout.experiments.levers.overrides import held
 from flatout.log.claims import Says
+from flatout.log.metric_table import describe
 from flatout.spec.traffic import final_era
 
 LEAD_TIME = "lead_time_p85_hours"
@@ -51,6 +52,25 @@ def test_just_past_capacity_the_hire_that_ends_the_overload_is_the_advice():
     assert found.verdict.startswith("Hire helps most: the backlog stops growing")
     hire = next(c for c in flatout.advise(model, runs=10).changes if c.move.key == "desk.servers")
     assert hire.judgement == "worth it"
+
+
+def test_a_rival_that_also_ends_the_overload_is_told_apart_by_its_wait():
+    model = desk("70m", {"exponential": "1h"})
+    found = flatout.compare(model, ["Quicker: desk.time=50m", "Hire: desk.servers=2"], runs=10)
+    assert found.best.name == "Hire"
+    assert "The backlog stops growing with Quicker too, but p85 lead time is then" in found.verdict
+
+
+def test_advice_does_not_point_to_skipping_work_above_a_sound_change():
+    advice = flatout.advise(flatout.load("shared-engineers", ["horizon=35d"]), runs=6)
+    skipping = next(each for each in advice.changes if "agent tickets skip" in each.move.label)
+    assert skipping.gain > advice.best.gain
+    assert "skip" not in advice.verdict
+
+
+def test_ends_that_are_far_apart_each_keep_a_unit_that_suits_them():
+    assert describe(LEAD_TIME).phrases(240, 3) == ["10.0 d", "3.0 h"]
+    assert describe(LEAD_TIME).phrases(240, 48) == ["10.0 d", "2.0 d"]
 
 
 def test_a_p85_that_falls_while_every_kinds_rises_is_no_help():

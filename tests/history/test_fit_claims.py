@@ -72,6 +72,13 @@ def test_nobody_is_asked_how_much_work_a_backlog_is(board):
     assert "tickets stayed at build, but" in flatout.advise(model, runs=2).verdict
 
 
+def test_once_the_work_is_stated_nobody_is_asked_about_a_stage_of_waiting(board):
+    fit = flatout.fit(board, {"review": 3}, effort={"review": "1h"})
+    verdict = flatout.advise(parse_model(fit.text.replace("build", "Backlog")), runs=2).verdict
+    assert "Waiting that no queue explains" in verdict
+    assert "fit it again" not in verdict
+
+
 def test_a_what_if_rests_on_the_work_that_was_stated(board):
     # 42 tickets a week of an hour each are more than one person's 40 hours.
     fit = flatout.fit(board, {"review": 3}, effort={"review": "1h"})

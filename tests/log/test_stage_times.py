@@ -21,6 +21,15 @@ def test_each_stage_has_its_share_and_the_most_that_it_could_save():
     assert "88% of their lead time at review and 12% at code" in stage_claims(times)[0].text
 
 
+def test_a_bound_that_says_nothing_is_left_out():
+    def said(*settings):
+        log = flatout.run(flatout.load(LINE, settings))
+        return stage_claims(stage_times([log], stage_of=lambda name: name.split()[0]))[0].text
+
+    assert said().endswith("No change at review can cut p85 lead time by more than 88%.")
+    assert "No change" not in said("code.time=1s")
+
+
 def test_the_wait_at_the_door_counts():
     log = flatout.run(flatout.load(LINE, ["wip_limit=1", "arrivals.every=4h"]))
     times = stage_times([log])

@@ -139,7 +139,8 @@ def replicate(
 def _print_figures(shown: flatout.Replications, own: Metrics | None = None) -> None:
     """`own` are the metrics of one run, to stand beside them."""
     rows = [["", "Nine runs in ten", "Mean", *["This run"] * bool(own)]]
-    for metric, among in key_figures(shown.means).items():
+    for metric, means in key_figures(shown.means).items():
+        among = [*means, *(shown.spread(metric.name) or ()), own.get(metric.name) if own else None]
         rows.append(
             [
                 metric.column_over(shown.header.horizon_us - shown.warmup_us),

@@ -63,7 +63,7 @@ def kinds_sentence(
     row = describe(metric)
 
     def clause(kind: str) -> str:
-        old, new = (row.text(end, ends[kind]) for end in ends[kind])
+        old, new = row.phrases(*ends[kind])
         way = "rises" if ends[kind][1] > ends[kind][0] else "falls"
         if moved[kind] and old != new:
             return f"{way} from {old} to {new} for {kind}"

@@ -123,6 +123,12 @@ class Metric:
         is_rate = self.unit is Unit.PER_DAY and value is not None
         return self.text(value, among) + f" {self.unit.value}" * is_rate
 
+    def phrases(self, *values: float | None) -> list[str]:
+        """In one unit, unless that would make a fraction of one of them: "10.8 d" and "3.4 h"."""
+        _, factor = self._sign_and_factor(values)
+        are_near = all(abs(each) * factor >= 1 for each in values if each)
+        return [self.phrase(each, values if are_near else ()) for each in values]
+
     def with_margin(
         self, mean: float | None, half_width: float | None, among: Sequence[float | None] = ()
     ) -> tuple[str, str]:

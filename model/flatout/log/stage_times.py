@@ -15,6 +15,7 @@ STAGE_HEADS = ("Stage", "Share of lead time", "Most of p85 that it could save")
 _AT_THE_DOOR = "the door"
 _MOST_NAMED = 3
 _WORTH_NAMING = 0.05
+_NEARLY_ALL = 0.95
 
 
 class StageTime(NamedTuple):
@@ -27,7 +28,11 @@ class StageTime(NamedTuple):
 
     @property
     def cells(self) -> tuple[str, str, str]:
-        return self.stage, f"{self.share:.0%}", f"{self.p85_saving:.0%}"
+        return self.stage, f"{self.share:.0%}", self.saving
+
+    @property
+    def saving(self) -> str:
+        return "nearly all" if self.p85_saving > _NEARLY_ALL else f"{self.p85_saving:.0%}"
 
 
 def stage_times(
@@ -74,7 +79,7 @@ def _spent(
     }
 
 
-def stage_claims(times: Sequence[StageTime]) -> list[Claim]:
+def stage_claims(times: Sequence[StageTime], whose: str = "Tickets") -> list[Claim]:
     """Nothing where there is only one stage, since all of the time is then spent there."""
     if len(times) < 2:
         return []
@@ -82,8 +87,7 @@ def stage_claims(times: Sequence[StageTime]) -> list[Claim]:
     first, *rest = named
     shares = [f"{first.share:.0%} of their lead time at {first.stage}"]
     shares += [f"{each.share:.0%} at {each.stage}" for each in rest]
-    text = (
-        f"Tickets spend {listed(shares)}. Removing all of the time at {first.stage} would cut "
-        f"p85 lead time by {first.p85_saving:.0%}, so no change there can save more."
-    )
+    text = f"{whose} spend {listed(shares)}."
+    if first.p85_saving <= _NEARLY_ALL:
+        text += f" No change at {first.stage} can cut p85 lead time by more than {first.saving}."
     return [Claim(text, about=tuple(each.stage for each in named))]

@@ -1,7 +1,7 @@
 """The stations and kinds that a fit adds for its own bookkeeping, which no reader should meet."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from flatout.spec.durations import FOR_EVER
 from flatout.spec.model import Kind, Model
@@ -34,9 +34,9 @@ def delayed_stages(model: Model) -> list[str]:
     return [each.name for each in whole if each.delay or each.guessed]
 
 
-def worked_first(stages: Iterable[str]) -> list[str]:
-    """Puts last those whose names say that nobody works there, since their work cannot be asked."""
-    return sorted(stages, key=lambda stage: bool(_ONLY_WAITS.search(stage)))
+def worked_at(stages: Sequence[str]) -> list[str]:
+    """Without those whose names say that nobody works there, unless that is all of them."""
+    return [stage for stage in stages if not _ONLY_WAITS.search(stage)] or list(stages)
 
 
 def is_bookkeeping(model: Model, path: str) -> bool:

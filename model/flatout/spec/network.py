@@ -167,7 +167,15 @@ def limit_name(model: Model, stations: Sequence[int], shared: Sequence[int]) -> 
     if len(roles) > 1 or None in roles:
         return f"the {names} {'pools' if others else 'pool'}"
     people = called(roles.pop())
-    return f"the {people}" if people == names else f"the {people} in {names}"
+    is_plain = is_known_by_role(model, [model.pools[at] for at in shared])
+    return f"the {people}" if is_plain else f"the {people} in {names}"
+
+
+def is_known_by_role(model: Model, pools: Sequence[Pool]) -> bool:
+    """Whether "the engineers" would name these and nobody else."""
+    role = pools[0].role
+    alike = [pool for pool in pools_of(model) if role and pool.role == role]
+    return alike == list(pools) or [pool.name for pool in pools] == [called(role)]
 
 
 def _route(model: Model, kind: Kind) -> Route:

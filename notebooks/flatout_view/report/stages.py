@@ -18,7 +18,7 @@ def stages_picture(times: Sequence[StageTime]) -> str:
             bar(scale, 0, each.share),
             f"{each.share:.0%} of lead time",
             f"{each.share:.0%}",
-            f"could save at most {each.p85_saving:.0%} of p85",
+            f"could save up to {each.saving} of p85",
             "accent",
         )
         for each in times

@@ -180,7 +180,10 @@ class Advice(Answer):
     def _of_changes(self) -> list[Claim]:
         if (best := self.best) is None:
             return [self._nothing_helps(), *self.comparison._other_gains()]
-        claims = self.comparison._winner("The best single change is {}")
+        opening = (
+            "No single change gains much. The best" if best._is_slight else "The best single change"
+        )
+        claims = self.comparison._winner(opening + " is {}")
         if self.comparison.goal != LEAD_TIME and not self.comparison.baseline.overloaded:
             claims += self.comparison._other_gains()
         if self.by_cost and self.by_cost[0] is not best and not self.by_cost[0]._is_slight:

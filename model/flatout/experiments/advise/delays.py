@@ -9,7 +9,7 @@ from flatout.engines.running import run
 from flatout.experiments.runs.trials import Setup, Work
 from flatout.log.claims import Claim, Says
 from flatout.log.stage_times import StageTime, stage_claims, stage_times
-from flatout.spec.fitted import delayed_stages, stage_of, worked_first
+from flatout.spec.fitted import delayed_stages, stage_of, worked_at
 
 _RUNS = 10
 _MOSTLY = 0.5
@@ -28,16 +28,17 @@ class Delays:
         return self.share > _MOSTLY
 
     def claims(self) -> list[Claim]:
+        by_stage = stage_claims(self.times, "In the model, tickets")
         if not self.unknown:
-            text = f"{self.share:.0%} of lead time is waiting that no queue explains."
-            return [*stage_claims(self.times), Claim(text)]
+            text = f"Waiting that no queue explains is {self.share:.0%} of lead time."
+            return [*by_stage, Claim(text)]
         stage = self.unknown[0]
         text = (
             f"The history shows how long tickets stayed at {stage}, but not how much of that was "
             "work. To learn what more people would do, fit it again with how long that work "
             "really takes, and how many people do it."
         )
-        return [*stage_claims(self.times), Claim(text, Says.UNPROVEN, (stage,))]
+        return [*by_stage, Claim(text, Says.UNPROVEN, (stage,))]
 
 
 def delays_of(setup: Setup, max_events: int) -> Work[Delays | None]:
@@ -52,4 +53,5 @@ def delays_of(setup: Setup, max_events: int) -> Work[Delays | None]:
         yield
     times, unknown = stage_times(logs, stage_of=partial(stage_of, model)), delayed_stages(model)
     share = sum(each.share for each in stage_times(logs) if each.stage in unexplained)
-    return Delays(times, worked_first(each.stage for each in times if each.stage in unknown), share)
+    worked = worked_at([each.stage for each in times])
+    return Delays(times, [stage for stage in worked if stage in unknown], share)

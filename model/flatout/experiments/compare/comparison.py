@@ -173,9 +173,18 @@ class Comparison(Answer):
         for other in self.ranked:
             found = other.judged[goal]
             is_ahead = found.finding is Finding.BETTER and found.gain > best.judged[goal].gain
-            if not is_ahead or other in rivals or {best, other} <= {*self._shipping_all}:
+            are_level = {best, other} <= {*self._shipping_all}
+            waits = [each.trial.mean(LEAD_TIME) or 0 for each in (other, best)]
+            # A gain that only skips work or reorders it is no recommendation.
+            if other in rivals or other.hidden_catch:
                 continue
-            if not other.helps(goal):
+            if are_level and waits[0] > waits[1]:
+                theirs, ours = describe(LEAD_TIME).phrases(*waits)
+                text = f"The backlog stops growing with {other.name} too, but p85 lead time is "
+                text += f"then {theirs}, against {ours}."
+            elif are_level or not is_ahead:
+                continue
+            elif not other.helps(goal):
                 text = f"The figure for {other.name} is better still, but it {other.flaw}."
             elif other.has_a_catch > best.has_a_catch:
                 text = f"There is more to gain from {other.name}, but {other.catch}."
@@ -373,6 +382,7 @@ def judge(
     metrics += [FAILURE_RATE] * has_defects + [COST] * is_priced
     kinds = kinds_in(trials)
     lines = [*dict.fromkeys(n for t in trials for n in t.values if n.endswith(f".{COST}"))]
+    lines = [n for n in lines if any(n in t.values and t.mean(n) for t in trials)]
     lines = lines * (len(lines) > 1)
     count = max(len(options), among) * (len(metrics) + len(kinds) + len(lines))
 

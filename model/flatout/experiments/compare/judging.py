@@ -160,7 +160,7 @@ class Option:
         ):
             return "More tickets are unfinished, and its lead time leaves them out."
         if self._has_less_to_do:
-            return "Fewer tickets arrive, and its lead time leaves out those that never do."
+            return "Fewer tickets arrive, so the line has less to do."
         return ""
 
     @property

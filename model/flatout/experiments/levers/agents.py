@@ -54,7 +54,8 @@ def _cap(model: Model, kind: Kind) -> Iterator[Change]:
     if kind.has_own_sizes and (is_sized or (kind.defects and kind.defects.sized)):
         cap = float(f"{min(kind.size.at(0.5), (kind.max_size or inf) / 2):.2g}")
         path, text = f"kinds.{kind.name}.max_size", as_text(Unit.NUMBER, cap)
-        yield Change(path, f"a cap on the size of {kind.name} tickets", held(model, {path: text}))
+        label = f"a cap of {text} on the size of {kind.name} tickets"
+        yield Change(path, label, held(model, {path: text}))
 
 
 def _answering_sooner(model: Model, kind: Kind) -> Iterator[Change]:

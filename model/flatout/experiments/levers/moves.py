@@ -62,8 +62,9 @@ def moves_of(model: Model) -> list[Move]:
     aside = (s for s in model.stations if s.aside and not model.initial.get(s.name))
     idle = {station.name for station in aside} - reached
     found = [move for move in found if not (move.stations and idle.issuperset(move.stations))]
+    prices_use = any(s.cost and (s.cost.per_visit or s.cost.per_busy_hour) for s in model.stations)
     for key, label, settings, where in agent_changes(model, inputs):
-        found.append(Move(key, label, settings, stations=where))
+        found.append(Move(key, label, settings, prices_use and key.endswith(".at_once"), where))
     found += [*_for_kinds(model, inputs), *_bypasses(model)]
     return [move for move in found if _is_real(model, move)]
 
@@ -141,8 +142,8 @@ def _longer_hours(model: Model) -> Iterator[Move]:
             is_shared = at >= len(model.stations)
             path = f"{'pools.' * is_shared}{pool.name}.hours"
             label = f"two more hours a day {'in' if is_shared else 'at'} {pool.name}"
-            if pool.name == network.called(pool.role):
-                label = f"two more hours a day for the {pool.name}"
+            if is_shared and network.is_known_by_role(model, [pool]):
+                label = f"two more hours a day for the {network.called(pool.role)}"
             where = tuple(station.name for station in served)
             yield Move(path, label, {path: _longer(pool.hours)}, pool.cost is not None, where)
 
@@ -189,7 +190,7 @@ def _days(days: list[int]) -> str:
 
 
 def _wip_limits(model: Model, inputs: Inputs) -> Iterator[Move]:
-    """Only higher ones: `wip.py` looks for a lower one, which never ships more."""
+    """Only higher ones: `wip_limit.py` looks for a lower one, which never ships more."""
     limit = model.wip_limit or final_era(model).wip_limit
     if limit is None:
         return

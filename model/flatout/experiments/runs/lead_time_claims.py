@@ -59,11 +59,11 @@ def fork_claims(
         return found.mean * (abs(found.mean) > _TOO_SMALL * float(np.nanmean(without[name])))
 
     def clause(kind: str, is_first: bool) -> str:
-        hours, after = changes[kind], _P85.text(float(np.nanmean(with_it[metrics[kind]])))
-        amount = f"{_P85.text(abs(hours))} {'longer' if hours > 0 else 'less'}"
+        size, after = _P85.phrases(abs(changes[kind]), float(np.nanmean(with_it[metrics[kind]])))
+        amount = f"{size} {'longer' if changes[kind] > 0 else 'less'}"
         if is_first:
             return f"{kind} tickets take {amount} (85% within {after})".strip()
-        return f"{kind} {amount} ({after})"
+        return f"{kind} tickets {amount} ({after})"
 
     if len(with_it[THROUGHPUT]) < 2:
         return []
@@ -72,7 +72,7 @@ def fork_claims(
     effects = [listed([clause(kind, kind == largest[0]) for kind in largest])] if largest else []
     if deploys := change(THROUGHPUT):
         more = f"{describe(THROUGHPUT).text(abs(deploys))} {'more' if deploys > 0 else 'fewer'}"
-        effects.append(f"{more} deploy a day")
+        effects.append(f"{more} tickets deploy a day")
     effect = ", and ".join(effects) or "lead times and deploys do not clearly differ"
     return [Claim(f"With the change on {since}, {effect}.", about=tuple(filter(None, largest)))]
 

@@ -12,7 +12,7 @@ from flatout.experiments.levers.overrides import held
 from flatout.experiments.registry import Offer
 from flatout.experiments.runs.trials import Simulator, Trial, Work
 from flatout.experiments.sweep.sweep import Sweep
-from flatout.experiments.sweep.sweeper import sweeping
+from flatout.experiments.sweep.sweeper import Sweeper, sweeping
 from flatout.experiments.targets import Target
 from flatout.log.claims import Claim, days_per_working_day
 from flatout.log.metric_table import LEAD_TIME, output_of
@@ -72,8 +72,11 @@ def absorbing(
     miss = (yield from least(misses, _last_count(model, agents), most)) if goal.within_us else None
     top = math.ceil(_PAST_THE_MISS * miss) if miss else most if goal.within_us else most // 4
     over = f"{path}=1..{max(top, 4)}:{_POINTS}"
-    request = {"over": [over], "target": str(goal), "options": options, "runs": count}
-    return (yield from sweeping(simulator, model, metric=metric, **request))
+    sweeper = Sweeper(
+        simulator, model, [over], metric=metric, target=str(goal), options=options, runs=count
+    )
+    yield from sweeper.climb()
+    return (yield from sweeper.work())
 
 
 def offers(_: Model) -> dict[str, Offer]:

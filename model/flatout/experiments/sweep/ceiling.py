@@ -21,6 +21,7 @@ from flatout.spec.words import duration_words
 ERROR = 0.1
 """In the times of those who limit it, for the doubt that inputs bring."""
 _ALMOST_NOTHING = 0.15
+_WELL_PAST = 1.25
 _BUSY_ENOUGH_TO_LIMIT = 0.5
 
 Test = Callable[[Trial], bool]
@@ -46,10 +47,14 @@ class Raise(NamedTuple):
     catch: str
     trial: Trial | None
     """At `value`."""
+    lowest: str
+    """The lowest value that was tried."""
 
     @property
     def reach(self) -> str:
-        return "none" if self.value is None else self.value + " or more" * self.is_open
+        if self.value is None:
+            return f"under {self.lowest}"
+        return self.value + " or more" * self.is_open
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,7 +145,7 @@ class Ceiling:
     def _further_gain(self, last: Point) -> str:
         """What one more ships, beside what each has added so far."""
         first, role = self.points[0], self.axis.role
-        if not role or first is last:
+        if not role or first is last or int(self.beyond[-1].value) < _WELL_PAST * int(last.value):
             return ""
 
         def slope(low: Point, high: Point) -> float:
@@ -158,10 +163,11 @@ class Ceiling:
             return f", and each further {role} ships almost nothing"
         if share > 1 - _ALMOST_NOTHING:
             return f", though each further {role} still ships about as much as the earlier ones"
-        return f", and each further {role} ships {share:.0%} as much as the earlier ones"
+        return f", and each further {role} adds {share:.0%} as much as the earlier ones did"
 
     def _doubt(self) -> str:
-        low, high = (point.value if point else "none" for point in self.doubt)
+        under = f"under {self.meeting[0].value}"
+        low, high = (point.value if point else under for point in self.doubt)
         texts = [f"Chance in the runs puts it between {low} and {high}."] * (low != high)
         if self.with_error:
             slower, quicker = (each.reach for each in self.with_error)
@@ -197,12 +203,15 @@ class Ceiling:
             if self.raises:
                 yield Claim("No single change that was tried raises it.", Says.UNPROVEN)
             return
-        text = f"The single change that raises it most is {best.name}: to {best.reach}"
+        is_beaten = any(each.steps > best.steps for each in self.raises)
+        which = "Of the changes without a catch, the one" if is_beaten else "The single change"
+        text = f"{which} that raises it most, to {best.reach}, is {best.name}"
         text += hours_phrase(best.extra_hours) + f", but {best.catch}" * bool(best.catch)
         yield Claim(f"{text}.", Says.BEST, (best.name,))
         alike = (each for each in self.raises if each is not best and each.catch == best.catch)
-        if names := [each.name for each in alike if each.steps >= max(best.steps - 1, 1)]:
-            yield Claim(f"It is about level with {listed(names)}.", Says.TIED, tuple(names))
+        if level := [each for each in alike if each.steps >= max(best.steps - 1, 1)]:
+            names = listed([each.name + hours_phrase(each.extra_hours) for each in level])
+            yield Claim(f"It is about level with {names}.", Says.TIED, tuple(e.name for e in level))
 
     def tables(self) -> list[Table]:
         if not (self.raises and self.last):

@@ -59,7 +59,7 @@ class CeilingSearch:
         return [Change(name, settings, model, catch)] if model else []
 
     def _promising(self, options: Sequence[Change]) -> Work[list[Change]]:
-        """The changes that do most for the target where it is first missed."""
+        """The changes that do most for the target where it is first missed, and the usual hire."""
         found, target = self._found, self._found.target
         moves = (move for move in moves_of(self._model) if move.key != found.axis.path)
         variants = [v for m in moves for v in self._variant(m.label, m.settings, m.catch)]
@@ -77,7 +77,11 @@ class CeilingSearch:
         order = sorted(range(len(tried)), key=lambda at: promise(trials[at]), reverse=True)
         ranked = [tried[at][0] for at in order]
         sound = [each for each in ranked if not each.catch][:_FINALISTS]
-        return sound + [each for each in ranked if each.catch][:1]
+        crew = busiest_crew(found.beyond[0].trial)
+        hire = [
+            e for e in ranked if crew and f"{crew.key}.servers" in e.settings and e not in sound
+        ]
+        return sound + hire + [each for each in ranked if each.catch][:1]
 
     def _errors(self) -> list[Change]:
         if (crew := busiest_crew(self._found.beyond[0].trial)) is None:
@@ -131,6 +135,7 @@ class CeilingSearch:
             or self._more_defects(trials.get(self._today + 1))
             or self._idles(trials.get(at), at),
             trials.get(at),
+            self._ladder[0],
         )
 
     def _idles(self, changed: Trial | None, at: int) -> str:

@@ -64,7 +64,7 @@ class Shape:
             if self.metric.name in _OUTPUTS:
                 return
         else:
-            start, end = (self.metric.phrase(mean, [old, new]) for mean in (old, new))
+            start, end = self.metric.phrases(old, new)
             yield Claim(f"{self.heading} goes from {start} to {end} {course}.")
             yield from self._turn() or self._plateau()
         yield self._bottlenecks_along()

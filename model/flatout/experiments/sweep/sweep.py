@@ -37,7 +37,7 @@ class Sweep(Answer):
     """In order. While the sweep is under way, only those that have been run."""
     target: Target | None = None
     ceiling: Ceiling | None = None
-    """For a whole curve with a target."""
+    """For a curve with a target, once it is known."""
     _is_held: bool = True
     _options: tuple[str, ...] = ()
     _remarks: tuple[Claim, ...] = ()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
-from itertools import chain, pairwise, product
+from itertools import chain, pairwise, product, takewhile
 from typing import Any
 
 from flatout import limits
@@ -18,6 +18,7 @@ from flatout.experiments.compare.options import OptionSource, Variant, read_opti
 from flatout.experiments.levers.inputs import inputs_of, with_texts
 from flatout.experiments.registry import Offer
 from flatout.experiments.runs.replicator import Replicator, Source
+from flatout.experiments.runs.settling import may_settle
 from flatout.experiments.runs.trials import Setup, Simulator, Trial, Work
 from flatout.experiments.sweep.axes import (
     Axis,
@@ -93,12 +94,10 @@ class Sweeper:
         return len(self._points)
 
     def work(self) -> Work[Sweep]:
-        yield from self._run(self._order)
+        yield from self._run(self._left)
         if self._target is None or len(self.axes) > 1:
             return self.result()
-        while between := self._undecided(self._target):
-            self.axes = (self.axes[0].with_values(between),)
-            yield from self._run([(text,) for text in between])
+        yield from self._narrow(self._target)
         found = self.result()
         self._simulator.draft = lambda: found
         if not (found.ceiling and found.ceiling.beyond) or callable(self._source):
@@ -109,6 +108,22 @@ class Sweeper:
         searched = yield from CeilingSearch(self._simulator, found.ceiling).work(options)
         return replace(found, ceiling=searched)
 
+    def climb(self) -> Work[None]:
+        """Runs a curve up to its first miss before the rest, so that a draft gives the ceiling.
+
+        The points past that lie near the line's limit, and take the longest by far.
+        """
+        assert self._target is not None
+        was_met = False
+        for text in self.axes[0].texts:
+            trial = yield from self._run_alone((text,))
+            if was_met and not self._target.may_be_met(trial):
+                break
+            was_met |= self._target.is_met(trial)
+        yield from self._narrow(self._target)
+        for values in self._left:
+            yield from self._run_alone(values)
+
     def result(self) -> Sweep:
         assert self._setup is not None
         indices = [{text: at for at, text in enumerate(axis.texts)} for axis in self.axes]
@@ -118,11 +133,10 @@ class Sweeper:
         found = Sweep(
             self._setup, self.axes, self._metric, points, self._target, None, self._hold, texts
         )
-        is_whole = len(self.axes) == 1 and found.is_complete
-        if not (self._target and is_whole) or self._undecided(self._target):
+        if not self._target or len(self.axes) > 1 or self._undecided(self._target):
             return found
-        ceiling = Ceiling(self._setup, self._target, self.axes[0], list(points.values()))
-        return replace(found, ceiling=ceiling)
+        ceiling = Ceiling(self._setup, self._target, self.axes[0], self._first_points())
+        return replace(found, ceiling=ceiling) if found.is_complete or ceiling.beyond else found
 
     def again(self, earlier: Sweep) -> Sweep | None:
         """The same points, for another metric or after one is loaded: a sweep overrides it."""
@@ -154,17 +168,39 @@ class Sweeper:
                     self._simulator.draft = self.result
             yield
 
+    def _run_alone(self, values: _Values) -> Work[Trial]:
+        """With its pilot in steps, between which a page can draw."""
+        if not callable(source := self._source) and may_settle(source):
+            yield from self._simulator.look_ahead(with_texts(source, self._settings(values)))
+        yield from self._run([values])
+        return self._points[values].trial
+
+    @property
+    def _left(self) -> list[_Values]:
+        return [values for values in self._order if values not in self._points]
+
+    def _first_points(self) -> list[Point]:
+        """Of a curve, in order, up to the first that has yet to be run."""
+        places = ((text,) for text in self.axes[0].texts)
+        return [self._points[at] for at in takewhile(self._points.__contains__, places)]
+
+    def _narrow(self, target: Target) -> Work[None]:
+        while between := self._undecided(target):
+            self.axes = (self.axes[0].with_values(between),)
+            yield from self._run([(text,) for text in between])
+
     def _undecided(self, target: Target) -> list[str]:
         """The counts halfway between neighbours of which just one meets the target, or may."""
         (axis,) = self.axes
         if not (axis.is_count and axis.is_range):
             return []
-        points = [self._points[text,] for text in axis.texts]
+        points = self._first_points()
         gaps = set()
         for meets in (target.is_met, target.is_surely_met, target.may_be_met):
             if meeting := stretch(points, meets):
                 gaps |= {points.index(meeting[0]) - 1, points.index(meeting[-1])}
-        pairs = [pair for at, pair in enumerate(pairwise(map(int, axis.texts))) if at in gaps]
+        counts = (int(point.value) for point in points)
+        pairs = [pair for at, pair in enumerate(pairwise(counts)) if at in gaps]
         return [str((low + high) // 2) for low, high in pairs if high - low > 1]
 
     def _settings(self, values: _Values) -> dict[str, str]:

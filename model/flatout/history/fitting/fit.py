@@ -37,7 +37,7 @@ from flatout.log.claims import Claim, Verdict
 from flatout.log.log import Log
 from flatout.log.stage_times import StageTime, stage_claims, stage_times
 from flatout.spec.durations import DAY, HOUR, WEEK, Duration, rounded
-from flatout.spec.fitted import FITTED_NAME, worked_first
+from flatout.spec.fitted import FITTED_NAME, worked_at
 from flatout.spec.model import Model
 from flatout.spec.reader import located
 from flatout.spec.validation import model_from_data
@@ -220,8 +220,8 @@ class Fitter:
             for stop, each in zip(line.stops, fitted, strict=True)
             if each.effort in _ONLY_ELAPSED and stop.name == stop.stage
         }
-        large = (each.stage for each in times if each.share >= _WORTH_ASKING)
-        unknown = next((stage for stage in worked_first(large) if stage in unshown), None)
+        large = [each.stage for each in times if each.share >= _WORTH_ASKING]
+        unknown = next((stage for stage in worked_at(large) if stage in unshown), None)
         question = [question_of(unknown)] if unknown else []
         stall = [
             each._replace(text=f"{each.text} {_NOT_TODAY}") for each in stalled(self._imported)
