@@ -184,12 +184,11 @@ def test_a_cost_has_its_period_and_a_rate_its_working_day():
     assert "a working day" in verdict
 
 
-def test_the_time_left_follows_the_pace_so_far(monkeypatch):
+def test_the_time_left_follows_the_pace_so_far():
     simulator = Simulator()
-    monkeypatch.setattr(simulator, "_started", simulator._started - 10)
-    assert simulator.time_left == ""
+    assert simulator.time_left(10) == ""
     simulator.progress = 0.31
-    assert simulator.time_left == "About 25 seconds left."
+    assert simulator.time_left(10) == "About 25 seconds left."
 
 
 def test_a_winner_that_costs_more_is_named_with_the_best_that_does_not():

@@ -165,6 +165,7 @@ class Asking:
             return last
         simulator = Simulator(seed=seed, warmup=form.warmup, max_events=limits.EVENTS_IN_PAGE)
         simulator.earlier = last
+        began = time.monotonic()
         work, next_draft = study.work(simulator, model, request), 0.0
         while True:
             while is_scenario_changing():
@@ -175,7 +176,9 @@ class Asking:
                 answer: Answer = end.value
                 self._answers[study.name] = inputs, answer
                 return answer
-            self._view.time_left = f"{doing} {simulator.time_left}".strip()
+            self._view.time_left = (
+                f"{doing} {simulator.time_left(time.monotonic() - began)}".strip()
+            )
             yield simulator.progress
             if simulator.draft and not doing and time.monotonic() >= next_draft:
                 self._draw(simulator.draft())

@@ -1,7 +1,6 @@
 """Runs the models of one study on the same seeds, in steps that a caller can pace or abandon."""
 
 import math
-import time
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
@@ -183,18 +182,12 @@ class Simulator:
         """Set by a study once its result so far is worth drawing."""
         self.earlier: Any = None
         """The result that this study last gave, from which it may take runs that still hold."""
-        self._started = time.monotonic()
 
-    @property
-    def seconds_left(self) -> float:
-        """At the pace so far; 0 until there is a pace to go by."""
-        spent = time.monotonic() - self._started
-        return spent * (1 / self.progress - 1) if spent >= 1 and self.progress >= 0.02 else 0
-
-    @property
-    def time_left(self) -> str:
-        """Coarsely, since it is a guess. Empty where it is not worth telling."""
-        if (seconds := self.seconds_left) > 90:
+    def time_left(self, spent_seconds: float) -> str:
+        """At the pace so far, and coarsely. Empty where it is unknown, or not worth telling."""
+        if spent_seconds < 1 or self.progress < 0.02:
+            return ""
+        if (seconds := spent_seconds * (1 / self.progress - 1)) > 90:
             return f"About {round(seconds / 60)} minutes left."
         return f"About {5 * math.ceil(seconds / 5)} seconds left." if seconds >= 3 else ""
 
