@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 import flatout
-from flatout.spec.traffic import expected_events
+from flatout.spec.run_size import expected_events
 from flatout_app.api.guard import RateLimit
 from tests.support.api import ENDLESS, QUICK, artifact, detail, ended, is_gone, submit, until
 

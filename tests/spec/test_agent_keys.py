@@ -107,6 +107,13 @@ def test_a_model_that_would_loop_in_no_time_is_refused_with_its_real_cause(stati
             ask(model)
 
 
+def test_a_supply_of_tiny_tickets_is_not_told_to_lengthen_a_gap_that_it_lacks():
+    kinds = [{"name": "x", "at_once": 2, "size": 1e-6}]
+    model = line(("a", 2, "10m", {"sized": True}), horizon="14d", every=None, kinds=kinds)
+    with pytest.raises(flatout.InputError, match="brings another, so check the times and sizes"):
+        flatout.run(model)
+
+
 @pytest.mark.parametrize(
     "model",
     [

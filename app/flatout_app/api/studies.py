@@ -18,7 +18,7 @@ from flatout.log.metrics import parse_warmup
 from flatout.log.schema_1 import params_of
 from flatout.spec.durations import Duration
 from flatout.spec.model import Model
-from flatout.spec.traffic import expected_events
+from flatout.spec.run_size import expected_events
 from flatout_app.api.bounds import Bounds
 from flatout_app.api.running import model_of, runtime_of
 from flatout_app.workers import worker_pool

@@ -19,8 +19,10 @@ from flatout.spec.durations import Duration
 from flatout.spec.features import Reader, unknown_to
 from flatout.spec.loops import timeless_loop
 from flatout.spec.model import Change, Model
+from flatout.spec.network import is_endless
 from flatout.spec.reader import located, read_part
-from flatout.spec.traffic import expected_events
+from flatout.spec.run_size import expected_events
+from flatout.spec.settings import spans
 from flatout.spec.validation import add_change
 
 DEFAULT_SEED = 42
@@ -28,7 +30,11 @@ DEFAULT_SEED = 42
 _PHASE = np.zeros(len(EventType), dtype=np.int64)
 _PHASE[[EventType.HOLD, EventType.ADMIT]] = 1
 _PHASE[EventType.START] = 2
-_TOO_MANY_MEND = "shorten the horizon or lengthen the gap between arrivals"
+_TOO_MANY_MEND = "shorten the horizon or have tickets arrive less often"
+_ENDLESS_MEND = (
+    "each ticket that makes room brings another, so check the times and sizes of the work, "
+    "have fewer under way, or shorten the horizon"
+)
 
 
 def check_seed(seed: object) -> int:
@@ -45,14 +51,15 @@ def check_seed(seed: object) -> int:
 
 def check_size(model: Model, max_events: int) -> float:
     """Gives the events that a run is expected to log."""
-    if loop := timeless_loop(model, max_events):
+    its_spans = spans(model)
+    if loop := timeless_loop(its_spans, max_events):
         raise InputError(loop)
-    expected = expected_events(model)
+    expected = expected_events(model, its_spans)
     # Near the limit only the run itself can tell.
     if expected > max_events * 1.01:
         raise InputError(
             f"this model would log about {expected:,.0f} events, over the limit of "
-            f"{max_events:,} a run; {_TOO_MANY_MEND}"
+            f"{max_events:,} a run; {_ENDLESS_MEND if is_endless(model) else _TOO_MANY_MEND}"
         )
     return expected
 

@@ -3,7 +3,6 @@
 import math
 import re
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from flatout.errors import InputError, quoted, suggestion
 from flatout.experiments.by_kind import of_kind
@@ -14,7 +13,7 @@ from flatout.log.metric_table import ON_TIME, THROUGHPUT
 from flatout.spec.durations import DAY, Duration
 from flatout.spec.model import Model
 from flatout.spec.reader import located
-from flatout.spec.settings import eras
+from flatout.spec.settings import spans
 from flatout.spec.traffic import demand_per_us, traffic
 
 _NUMBER = r"([0-9]{1,12}(?:\.[0-9]{1,12})?)"
@@ -141,9 +140,9 @@ class Target:
 def likely_targets(model: Model) -> list[str]:
     """A deadline and, if the line falls short of its demand, a rate that would nearly meet it."""
     wanted = possible = 0.0
-    for (start, era), (end, _) in pairwise([*eras(model), (model.horizon, model)]):
+    for start, end, era in spans(model):
         flow, demand = traffic(era), demand_per_us(era)
-        weight = max(min(end, model.horizon) - start, 0) / model.horizon * DAY * flow.passed_on[-1]
+        weight = (end - start) / model.horizon * DAY * flow.passed_on[-1]
         wanted += weight * demand
         possible += weight * min(demand, *flow.capacity_per_us)
     rate = _SHARE_OF_DEMAND * wanted

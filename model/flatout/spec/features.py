@@ -23,6 +23,7 @@ class Reader(Flag):
 
 _ENGINES = Reader.SIMPY | Reader.RUST
 _ALL = _ENGINES | Reader.THEORY
+_MAY_HOLD_PARTS = (Part, dict, tuple)
 
 NO_EFFECT_ON_EVENTS = frozenset(
     {"version", "name", "question", "stations.role", "stations.delay", "stations.guessed"}
@@ -114,8 +115,9 @@ def _features(part: Part, key: str, path: str) -> Iterator[Feature]:
             yield Feature(f"{key}drawn_size", path + name)
         if name == "sized" and value != 1:
             yield Feature(f"{key}size_power", path + name)
-        for place, inner in _parts_in(value, path + name):
-            yield from _features(inner, f"{key}{name}.", f"{place}.")
+        if isinstance(value, _MAY_HOLD_PARTS):
+            for place, inner in _parts_in(value, path + name):
+                yield from _features(inner, f"{key}{name}.", f"{place}.")
 
 
 def _does_nothing(value: object) -> bool:

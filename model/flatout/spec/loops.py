@@ -1,7 +1,6 @@
 """Loops that take no time. The clock would creep on by microseconds until the events ran out."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 from flatout import limits
 from flatout.spec import network
@@ -9,18 +8,17 @@ from flatout.spec.distributions import Time
 from flatout.spec.durations import SECOND, WEEK
 from flatout.spec.hours import ALWAYS
 from flatout.spec.model import Kind, Model, Station
-from flatout.spec.settings import eras
+from flatout.spec.settings import Span
 
 Loop = tuple[float, str]
 """The microseconds that one turn takes, and what is wrong."""
 
 
-def timeless_loop(model: Model, max_events: int) -> str | None:
+def timeless_loop(spans: list[Span], max_events: int) -> str | None:
     """What is wrong, if one would use up a run's events. A turn logs two at least."""
-    for (start, era), (until, _) in pairwise([*eras(model), (model.horizon, model)]):
-        span_us = min(until, model.horizon) - start
+    for start, end, era in spans:
         for turn_us, problem in _loops(era):
-            if turn_us < SECOND and 2 * span_us / turn_us > max_events:
+            if turn_us < SECOND and 2 * (end - start) / turn_us > max_events:
                 return f"from {start} on, {problem}" if start else problem
     return None
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
+from itertools import pairwise
 from typing import Any
 
 import msgspec
@@ -152,6 +153,19 @@ def eras(model: Model) -> Iterator[tuple[int, Model]]:
         with located(f"changes[{index}].set, at {change.at}"):
             current = _changed(current, change)
         yield change.at, current
+
+
+Span = tuple[int, int, Model]
+"""From when and until when a model is in force."""
+
+
+def spans(model: Model) -> list[Span]:
+    """The eras that last for some time before the horizon."""
+    return [
+        (start, end, era)
+        for (start, era), (until, _) in pairwise([*eras(model), (model.horizon, model)])
+        if (end := min(until, model.horizon)) > start
+    ]
 
 
 def can_change(model: Model, path: str) -> bool:

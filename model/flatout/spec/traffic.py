@@ -9,7 +9,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 import msgspec
@@ -72,8 +71,19 @@ def demand_per_us(model: Model) -> float:
     return (_rate(model.arrivals.every, model.arrivals.hours) + own) * tickets
 
 
+def share_not_defects(model: Model) -> float:
+    """Of all tickets, in the long run."""
+    weights = _arriving(model)
+    return sum(_in_pieces(model, weights)) / sum(_in_pieces(model, _with_defects(model, weights)))
+
+
 def traffic(model: Model) -> Traffic:
     return _traffic(model, _with_defects(model, _arriving(model)))
+
+
+def traffic_of_kind(model: Model, kind: Kind) -> Traffic:
+    """If it had the line to itself."""
+    return _traffic(model, [float(each is kind) for each in model.kinds])
 
 
 def _traffic(model: Model, wholes: list[float]) -> Traffic:
@@ -186,17 +196,6 @@ def stations_that_see_all_demand(model: Model) -> int:
     if any(kind.defects for kind in model.kinds):
         return 0
     return sum(last_feeder(model, index) < impatient[0] for index in range(impatient[0]))
-
-
-def expected_events(model: Model) -> float:
-    """About how many events a run logs, erring low so that no run within a limit is refused."""
-    total = float(sum(model.initial.values()))
-    for (start, era), (until, _) in pairwise([*eras(model), (model.horizon, model)]):
-        end = min(until, model.horizon)
-        span = end - start - sum(b - a for a, b in network.days_off(model, start, end))
-        if span > 0:
-            total += _events_in(era, span) + _supplied_events_in(era, span)
-    return total
 
 
 def arrivals_on_days_off(model: Model, from_us: int, to_us: int) -> float:
@@ -374,56 +373,14 @@ def _seats_per_us(station: Station, pools: list[Pool]) -> float:
     return trains * (station.batch.size if station.batch else math.inf) / WEEK if trains else 0.0
 
 
-def _events_in(model: Model, span_us: int) -> float:
-    flow, weights = traffic(model), _arriving(model)
-    # Defects may come only after the horizon.
-    demand = demand_per_us(model) * sum(_in_pieces(model, weights))
-    demand /= sum(_in_pieces(model, _with_defects(model, weights)))
-    journey_us = sum(flow.work_us)
-    admitted = demand
-    if model.wip_limit is not None:
-        # Tickets take longer off duty, or between trains, and hold their places meanwhile.
-        hours = [*(p.hours for p in network.pools_of(model)), *(s.departs for s in model.stations)]
-        duty = min((each or ALWAYS).weekly_us / WEEK for each in hours)
-        admitted = min(demand, model.wip_limit * duty / journey_us, *flow.capacity_per_us)
-    events = span_us * (admitted if model.arrivals.backlog else demand)
-    lasts = _last_feeders(model.station_names, _loops(model))
-    for index, last in enumerate(lasts[: stations_that_see_all_demand(model)]):
-        if any(station.departs for station in model.stations[: last + 1]) and span_us < 2 * WEEK:
-            break  # the first train may be a week away
-        rate = min(admitted, *flow.capacity_per_us[: last + 1])
-        # A journey that is long beside the run is mostly not made within it.
-        made = span_us / (span_us + 2 * sum(flow.work_us[: last + 1]))
-        events += 2 * flow.visits[index] * rate * span_us * made
-    return events
-
-
-def _supplied_events_in(model: Model, span_us: int) -> float:
-    """Half of what the busiest kind with `at_once` would log if it had the line to itself."""
-    hours = [*(p.hours for p in network.pools_of(model)), *(s.departs for s in model.stations)]
-    duty, most = min((each or ALWAYS).weekly_us / WEEK for each in hours), 0.0
-    for kind in model.kinds:
-        if kind.at_once:
-            flow, until = (
-                _traffic(model, [float(each is kind) for each in model.kinds]),
-                network.until_of(model, kind),
-            )
-            places = min(kind.at_once, model.wip_limit or kind.at_once)
-            held_us = sum(flow.work_us if model.wip_limit else flow.work_us[:until])
-            rate = min(places * duty / held_us, *flow.capacity_per_us[:until])
-            passed = min(rate, *flow.capacity_per_us)
-            made = span_us / (span_us + 2 * sum(flow.work_us))
-            most = max(most, (rate + 2 * passed * sum(flow.visits) * made) * span_us / 2)
-    return most
-
-
 def last_feeder(model: Model, index: int) -> int:
     """The furthest station from which rework can lead back to station `index`."""
-    return _last_feeders(model.station_names, _loops(model))[index]
+    return last_feeders(model)[index]
 
 
-def _loops(model: Model) -> tuple[Rework | None, ...]:
-    return tuple(station.rework if sends_back(station) else None for station in model.stations)
+def last_feeders(model: Model) -> tuple[int, ...]:
+    loops = tuple(station.rework if sends_back(station) else None for station in model.stations)
+    return _last_feeders(model.station_names, loops)
 
 
 def sends_back(station: Station) -> bool:

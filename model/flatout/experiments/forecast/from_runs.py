@@ -28,7 +28,7 @@ from flatout.spec.durations import DAY, Duration
 from flatout.spec.loading import load
 from flatout.spec.model import Model
 from flatout.spec.reader import located
-from flatout.spec.traffic import expected_events
+from flatout.spec.run_size import expected_events
 from flatout.spec.typed_dates import is_date, read_date
 
 DEFAULT_RUNS = 200

@@ -1,13 +1,11 @@
 """The new work that a model is sent, whatever its line does with it."""
 
-from itertools import pairwise
-
 import numpy as np
 
 from flatout.spec.hours import ALWAYS
 from flatout.spec.model import Arrivals, Kind, Model
 from flatout.spec.network import on_calendar
-from flatout.spec.settings import eras
+from flatout.spec.settings import spans
 
 
 def makes_own_work(model: Model | None) -> bool:
@@ -17,8 +15,8 @@ def makes_own_work(model: Model | None) -> bool:
 def tickets_sent(model: Model) -> float:
     """How many are expected by the horizon. Repairs and an endless supply do not count."""
     total = 0.0
-    for (start, era), (end, _) in pairwise([*eras(model), (model.horizon, model)]):
-        span = np.minimum([start, end], model.horizon)
+    for start, end, era in spans(model):
+        span = np.array([start, end])
         streams: list[Arrivals | Kind] = [era.arrivals, *era.kinds]
         for stream in streams:
             if stream.every:

@@ -38,7 +38,8 @@ from flatout.log.metric_table import SOUND_WORK, THROUGHPUT, WORK
 from flatout.log.metrics import Values, metrics_of_runs, on_time_shares, parse_warmup
 from flatout.log.summary import summary_type
 from flatout.spec.model import Model
-from flatout.spec.traffic import expected_events, outgrows_capacity
+from flatout.spec.run_size import expected_events
+from flatout.spec.traffic import outgrows_capacity
 
 Source = Model | Program
 """What can be replicated."""

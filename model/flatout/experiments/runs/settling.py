@@ -30,9 +30,9 @@ from flatout.spec.durations import DAY, WEEK
 from flatout.spec.fitted import holds_work_for_ever
 from flatout.spec.hours import ALWAYS, Hours
 from flatout.spec.model import Model
+from flatout.spec.run_size import expected_events
 from flatout.spec.traffic import (
     demand_per_us,
-    expected_events,
     final_era,
     may_fall_behind,
     traffic,

@@ -2,7 +2,7 @@
 
 from flatout import InputError, Model
 from flatout.spec.features import SIMPLE_LINE, unsupported
-from flatout.spec.traffic import expected_events
+from flatout.spec.run_size import expected_events
 
 DRAWN = SIMPLE_LINE | {"stations.rework.effort"}
 MOST_STATIONS = 8
