@@ -69,6 +69,15 @@ def test_diff_exits_1_and_shows_where_and_why_two_logs_part(cli):
     assert "model.stations[2].servers: 1 against 2" in text
 
 
+def test_diff_shows_the_size_when_nothing_else_differs(cli):
+    for size in (1, 2):
+        kinds = f"kinds=[{{name: x, share: 1, size: {size}, max_size: 3}}]"
+        cli(f"run --set horizon=2h --set '{kinds}' -o {size}.json")
+    text = cli("diff 1.json 2.json").out
+    assert "kind x  size 1.0" in text
+    assert "kind x  size 2.0" in text
+
+
 @pytest.mark.parametrize(
     ("command", "words"),
     [

@@ -153,7 +153,10 @@ def diff(left: LogPath, right: LogPath, as_json: Json = False) -> None:
 
 
 def _described(event: Event) -> str:
-    details = (f"{key} {event[key]}" for key in ("station", "server", "kind") if key in event)
+    """With every key that it has, since any of them may be the one that differs."""
+    keys = dict.fromkeys(["station", "server", "kind", *event])
+    shown = (key for key in keys if key in event and key not in ("t_us", "type", "id"))
+    details = (key if event[key] is True else f"{key} {event[key]}" for key in shown)
     return "  ".join(
         [str(Duration(event["t_us"])), event["type"], f"ticket {event['id']}", *details]
     )
