@@ -286,6 +286,15 @@ def test_shared_people_with_hours_have_their_true_utilization_or_none():
     assert own["code.utilization"] == 5 / 8
 
 
+def test_hours_that_the_work_contradicts_give_no_utilization_but_running_late_does():
+    def busy(hours):
+        shared = {"code": "team", "review": "team"}
+        return one_persons_week(shared, pools={"team": 1}, hours={"team": hours})
+
+    assert set(busy("mon-fri 10:00-12:00").values()) == {None}
+    assert busy("mon-fri 09:00-15:00")["pools.team.utilization"] == 1
+
+
 def test_one_person_cannot_work_at_two_stations_at_once():
     _, record = recorder({"code": "a", "review": ["a", "b"]}, pools={"a": 1, "b": 1})
     record.start(record.arrive())

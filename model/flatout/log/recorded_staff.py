@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from flatout import limits
 from flatout.errors import InputError, quoted, suggestion
-from flatout.log.events import NONE
+from flatout.log.events import NONE, EventType
 from flatout.log.fold import busy_at, waiting_at
 from flatout.log.header import History
 from flatout.log.log import Log
+from flatout.spec.durations import SECOND
 from flatout.spec.hours import Hours
 from flatout.spec.model import Name
 from flatout.spec.reader import located
@@ -132,7 +133,7 @@ def credible_servers(log: Log) -> dict[str, int]:
     found, unproven, is_contradicted = {}, [], False
     for at, pool in enumerate(pools):
         served = [station for station in stations if at in pools[station].pools]
-        if not served:
+        if not served or _works_off_duty(log, at):
             continue
         duty_us = np.diff(pool.hours.duty_before(times_us))
         has_queue = (sum(count(waiting_at(each)) for each in served) > 0) & (duty_us > 0)
@@ -152,3 +153,17 @@ def credible_servers(log: Log) -> dict[str, int]:
         unproven += [pool.name] * (at in stations and not (has_queue & (busy == given)).any())
     # Whoever is missing at one station may be those who were counted at another.
     return {name: n for name, n in found.items() if not (is_contradicted and name in unproven)}
+
+
+def _works_off_duty(log: Log, pool: int) -> bool:
+    """Work may pause overnight or run late, but if it starts and ends there the hours are wrong."""
+    hours = log.header.pools[pool].hours
+    has_ended = log.fold.next < len(log)
+    starts = np.flatnonzero((log.type == EventType.START) & (log.pool == pool) & has_ended)
+
+    def is_off_duty(t_us: NDArray[np.int64]) -> NDArray[np.bool_]:
+        before, after = np.maximum(t_us - SECOND, 0), t_us + SECOND  # a program's clock rounds
+        return np.asarray(hours.duty_before(before) == hours.duty_before(after))
+
+    is_off = is_off_duty(log.t_us[starts]) & is_off_duty(log.t_us[log.fold.next[starts]])
+    return bool(is_off.sum() > _BRIEFLY * len(starts))
