@@ -71,11 +71,11 @@ def test_diff_exits_1_and_shows_where_and_why_two_logs_part(cli):
 
 def test_diff_shows_the_size_when_nothing_else_differs(cli):
     for size in (1, 2):
-        kinds = f"kinds=[{{name: x, share: 1, size: {size}, max_size: 3}}]"
-        cli(f"run --set horizon=2h --set '{kinds}' -o {size}.json")
+        sizes = f"--set kinds.agent.size={size} --set kinds.agent.max_size=3"
+        cli(f"run agent-team --set horizon=2h {sizes} -o {size}.json")
     text = cli("diff 1.json 2.json").out
-    assert "kind x  size 1.0" in text
-    assert "kind x  size 2.0" in text
+    assert "kind agent  size 1.0" in text
+    assert "kind agent  size 2.0" in text
 
 
 @pytest.mark.parametrize(
