@@ -295,6 +295,23 @@ def test_hours_that_the_work_contradicts_give_no_utilization_but_running_late_do
     assert busy("mon-fri 09:00-15:00")["pools.team.utilization"] == 1
 
 
+@pytest.mark.parametrize("stations", [["code", "review"], {"code": 1, "review": 1}])
+def test_a_station_that_is_full_only_with_anothers_people_has_no_utilization(stations):
+    """One person, who is never idle, sets code aside for two reviews."""
+    env, record = recorder(stations)
+    record.start(work := record.arrive())
+    env.run(until=20)
+    record.interrupt(work)
+    for review in [record.arrive(station="review") for _ in range(2)]:
+        record.start(review)
+        env.run(until=env.now + 5)
+        record.deploy(review)
+    record.start(work)
+    env.run(until=60)
+    metrics = record.log().metrics()
+    assert (metrics["code.utilization"], metrics["review.utilization"]) == (None, None)
+
+
 def test_one_person_cannot_work_at_two_stations_at_once():
     _, record = recorder({"code": "a", "review": ["a", "b"]}, pools={"a": 1, "b": 1})
     record.start(record.arrive())

@@ -130,7 +130,9 @@ def credible_servers(log: Log) -> dict[str, int]:
     def count(place: int) -> NDArray[np.intp]:
         return log.fold.count(place, times_us[:-1])
 
-    found, unproven, is_contradicted = {}, [], False
+    found: dict[str, int] = {}
+    when_full: dict[str, NDArray[np.bool_]] = {}
+    when_others_work: list[NDArray[np.bool_]] = []
     for at, pool in enumerate(pools):
         served = [station for station in stations if at in pools[station].pools]
         if not served or _works_off_duty(log, at):
@@ -139,20 +141,24 @@ def credible_servers(log: Log) -> dict[str, int]:
         has_queue = (sum(count(waiting_at(each)) for each in served) > 0) & (duty_us > 0)
         busy = np.sum([count(busy_at(each)) for each in served], axis=0)
         given = history.servers.get(pool.name)
-        if given is None:  # the queue may prove a count: that which was busy whenever one waited
-            used = int(log.server[log.station == at].max(initial=NONE)) + 1
-            if used and has_queue.any() and (busy[has_queue] == used).all():
-                found[pool.name] = used
-            continue
+        servers = given or int(log.server[log.station == at].max(initial=NONE)) + 1
         # In a pool, a ticket may wait for its own person while others are free.
-        is_idle = has_queue & (busy < (given if at in stations else 1))
+        is_idle = has_queue & (busy < (servers if at in stations else 1))
         if duty_us[is_idle].sum() > _BRIEFLY * duty_us.sum():
-            is_contradicted = True
-            continue
-        found[pool.name] = given
-        unproven += [pool.name] * (at in stations and not (has_queue & (busy == given)).any())
-    # Whoever is missing at one station may be those who were counted at another.
-    return {name: n for name, n in found.items() if not (is_contradicted and name in unproven)}
+            when_others_work.append(busy > 0)
+        # The queue may prove a count: that which was busy whenever one waited.
+        elif given or (servers and has_queue.any() and not is_idle.any()):
+            found[pool.name] = servers
+            if at in stations:
+                when_full[pool.name] = has_queue & (busy == servers)
+    # Whoever is missing at one station may be those who were counted at another, unless that was
+    # full while the first was at work.
+    return {
+        name: servers
+        for name, servers in found.items()
+        if name not in when_full
+        or all((when_full[name] & at_work).any() for at_work in when_others_work)
+    }
 
 
 def _works_off_duty(log: Log, pool: int) -> bool:
