@@ -156,6 +156,11 @@ def test_cycle_time_starts_with_the_work_or_where_the_user_says():
         cycle(start="bild")
 
 
+def test_a_start_in_an_export_without_stages_points_to_the_column():
+    with pytest.raises(InputError, match="choose the column for started"):
+        imported(JIRA, start="In Progress")
+
+
 def test_a_tracker_may_have_a_column_for_the_start():
     text = text_of([("Issue key", "Created", "Resolved", "Started"), ("A-1", at(1), at(9), at(6))])
     assert parse_log(saved(imported(text))).metrics()["cycle_time_p50_hours"] == 3
@@ -227,3 +232,81 @@ def test_an_older_log_opens_with_nothing_known_and_has_no_choices_to_repeat():
 def test_a_log_whose_epic_is_not_listed_is_refused():
     with pytest.raises(InputError, match=r"details\.epic"):
         parse_log(saved(imported(JIRA)).replace(b'"epic":[0', b'"epic":[7'))
+
+
+@pytest.mark.parametrize("parent", [(), ("Parent", "", "", 99)])
+def test_azures_tasks_are_sub_tasks_though_the_query_leaves_out_their_story(parent):
+    rows = [("ID", "Work Item Type", "Created Date", "Closed Date")]
+    rows += [(n, kind, at(n), at(9)) for n, kind in enumerate(["User Story", "Bug", "Task"], 1)]
+    text = text_of([(*row, *parent[n : n + 1]) for n, row in enumerate(rows)])
+    assert names(imported(text)) == ("1", "2")
+
+
+@pytest.mark.parametrize(
+    ("where", "kept"),
+    [
+        ("label=ui", ("A-4", "A-5", "A-6")),
+        ("label!=ui", ("A-3",)),
+        ("Type!=Story", ("A-3", "A-6")),
+    ],
+)
+def test_sub_tasks_are_filtered_with_their_story(where, kept):
+    assert names(imported(JIRA, where=[where], sub_tasks=True)) == kept
+
+
+@pytest.mark.parametrize("where", ["Story Points>=3", "Story Points <= 3", "Team~=Ads"])
+def test_a_comparison_is_not_read_as_equality(where):
+    with pytest.raises(InputError, match="has = or !="):
+        imported(JIRA, where=[where])
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("Checked", ("bobby", "ann")),
+        ("Raiser", ("bobby@example.com", "cy@example.com")),
+        ("Notes", ("bobby", "")),
+        ("Why", ("bobby asked for it", "found in the audit")),
+    ],
+)
+def test_a_filter_on_people_or_notes_under_any_header_is_not_in_the_log(header, cells):
+    rows = [(1, at(1), at(2), "ann", cells[0]), (2, at(1), at(3), "bobby", cells[1])]
+    text = text_of([("id", "created", "done", "Assignee", header), *rows])
+    result = imported(text, where=[f"{header}={cells[0]}"])
+    assert b"bobby" not in saved(result)
+    assert names(imported(text, like=result.log)) == ("1",)
+
+
+def test_a_note_that_is_given_a_meaning_is_not_in_the_log():
+    note = "bobby took this one elsewhere"
+    rows = [(n, at(1), at(2), each) for n, each in enumerate(["Done", "Fixed", note])]
+    text = text_of([("id", "created", "resolved", "resolution"), *rows])
+    result = imported(text, statuses={note: "dropped"})
+    assert b"bobby" not in saved(result)
+    again = imported(text, like=result.log)
+    assert (again.counts.dropped, again.warnings) == (1, [])
+    changed = imported(text, like=result.log, statuses={note: "done"})
+    assert changed.counts.dropped == imported(text, like=changed.log).counts.dropped == 0
+
+
+def test_short_notes_that_sound_like_refusals_are_no_resolutions():
+    notes = ["Removed duplicate rows", "No more crashes", "Not flaky anymore"]
+    rows = [(n, "closed", at(1), at(2), note) for n, note in enumerate(notes)]
+    text = text_of([("ID", "Status", "Created", "Closed", "Close reason"), *rows])
+    assert imported(text).counts.done == 3
+
+
+def test_several_endings_far_ahead_are_set_aside():
+    days = np.datetime64("2025-01-06T09:00") + np.arange(63) * np.timedelta64(1, "D")
+    rows = [(n, days[n], days[n + 3]) for n in range(60)]
+    rows += [(100 + n, at(24), f"205{n}-02-03T09:00:00Z") for n in range(5)]
+    result = imported(text_of([("Key", "Created", "Resolved"), *rows]))
+    assert result.log.metrics()["lead_time_mean_hours"] == 72
+    assert "5 tickets dated 2050-02-03" in result.warnings[0]
+
+
+@pytest.mark.parametrize("raised", ["Date Raised", "Opened"])
+def test_a_start_before_the_ticket_was_raised_is_a_plan(raised):
+    rows = [(1, "2025-01-02", at(1), at(4)), (2, "2025-01-03", at(2), at(5))]
+    result = imported(text_of([("ID", "Start Date", raised, "Date Closed"), *rows]))
+    assert result.log.metrics()["lead_time_mean_hours"] == 3

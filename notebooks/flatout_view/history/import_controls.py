@@ -9,6 +9,7 @@ from flatout.history.importing import (
     QuestionError,
     UnclearStatusError,
 )
+from flatout.history.importing.choices import is_veiled
 from flatout.history.importing.formats import PULLS
 from flatout.history.importing.github.authors import AGENT_PREFIXES
 from flatout_view.history.forms import box, choice, group, row
@@ -129,7 +130,8 @@ def _statuses(reading: Reading, known: Import | None) -> str:
         fields.setdefault(each.value, choice(label, name, chosen, texts, kind))
     for name, chosen in reading.options.items():  # so that any choice can be taken back
         if (value := name.removeprefix(STATUS)) != name:
-            fields.setdefault(value, choice(value, name, chosen, {"": "Detect it"} | _MEANINGS))
+            label = "A value that was chosen before" if is_veiled(value) else value
+            fields.setdefault(value, choice(label, name, chosen, {"": "Detect it"} | _MEANINGS))
     listed = list(fields.values())
     note = f"The first {_MOST_VALUES} of {len(listed)}." if len(listed) > _MOST_VALUES else ""
     return _group("What each status means", listed[:_MOST_VALUES], note) if listed else ""

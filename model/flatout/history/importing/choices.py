@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from flatout.errors import InputError
+from flatout.history.importing.recognising.statuses import is_free_text
 from flatout.history.importing.table import keyword
 from flatout.log.details import Choices
 from flatout.log.log import Log
@@ -24,6 +25,10 @@ def veiled(text: str) -> str:
     if text.startswith(_DIGEST):
         return text
     return _DIGEST + hashlib.sha256(keyword(text).encode(errors="replace")).hexdigest()[:16]
+
+
+def veiled_if_note(text: str) -> str:
+    return veiled(text) if is_free_text([text], fewest_words=4) else text
 
 
 def is_veiled(text: str) -> bool:

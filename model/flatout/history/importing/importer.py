@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from flatout import limits
 from flatout.errors import InputError, quoted, suggestion
 from flatout.history.importing.caveats import caveats_of
-from flatout.history.importing.choices import Like, choices_of, overridden
+from flatout.history.importing.choices import Like, choices_of, overridden, veiled_if_note
 from flatout.history.importing.dates.clock import Clock
 from flatout.history.importing.dates.stamps import MISSING
 from flatout.history.importing.files.opening import Opener
@@ -23,7 +23,7 @@ from flatout.history.importing.sheets import sheets_of
 from flatout.history.importing.tickets import filters
 from flatout.history.importing.tickets.details import details_of
 from flatout.history.importing.tickets.fates import Statuses
-from flatout.history.importing.tickets.hierarchy import count_one_level
+from flatout.history.importing.tickets.hierarchy import count_one_level, stories_of
 from flatout.history.importing.tickets.journeys import log_of
 from flatout.history.importing.tickets.oddities import set_aside
 from flatout.history.importing.tickets.sheet import BACKWARDS, Sheet
@@ -113,7 +113,9 @@ def _imported(files: Iterable[object], choices: Choices, allowance: Allowance) -
     main, context.joined = sheets[0], sheets[1] if sheets[1:] else None
     layout = FORMATS[main.layout.name]
 
-    where, is_asked_for = filters.apply(main, list(map(filters.Filter.parse, choices.where)))
+    rules = list(map(filters.Filter.parse, choices.where))
+    stories = stories_of(main) if rules and choices.sub_tasks else None
+    where, is_asked_for = filters.apply(main, rules, stories)
     epics = None
     if "epic" in layout.roles:
         epics = count_one_level(main, sub_tasks=choices.sub_tasks, is_asked_for=is_asked_for)
@@ -131,7 +133,8 @@ def _imported(files: Iterable[object], choices: Choices, allowance: Allowance) -
     warnings = [each for sheet in sheets for each in sheet.warnings]
     remarks = [each for sheet in sheets for each in sheet.remarks]
     logins = {veiled_login(login): kind for login, kind in choices.logins.items()}
-    kept = replace(choices, logins=logins, where=list(map(str, where)))
+    statuses = {veiled_if_note(value): meaning for value, meaning in choices.statuses.items()}
+    kept = replace(choices, logins=logins, statuses=statuses, where=list(map(str, where)))
     return Import(
         log=log_of(journeys, details, layout.name, clock, caveats, kept, is_named=is_named),
         files=[source for sheet in sheets for source in sheet.sources()],

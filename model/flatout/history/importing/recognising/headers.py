@@ -22,6 +22,8 @@ _CREATIONS = phrases(
     "angelegt, luotu, létrehozva, vytvořeno, vytvorené, oprettet, opprettet, oluşturulan, creat,"
     "oluşturuldu"
 )
+_RAISINGS = phrases("opened, open, raised, logged, filed, reported")
+"""Each may be a ticket's creation, or a stage after others."""
 _ENDINGS = FINISHED | phrases(
     "resolution, last resolved, cf last resolved, completion, close, closing, closure, finish,"
     "actual end, actual finish, abschluss, cierre, clôture, fechamento, fermeture, chiusura,"
@@ -82,6 +84,10 @@ def subject_of(header: str) -> str:
 
 def is_creation(header: str) -> bool:
     return subject_of(header) in _CREATIONS
+
+
+def is_raising(header: str) -> bool:
+    return subject_of(header) in _RAISINGS
 
 
 def is_ending(header: str) -> bool:

@@ -61,6 +61,7 @@ _BEFORE_WORK = phrases(
     "scheduled, prioritized, prioritised, queued, next, up next, next up, ready, ready to start,"
     "ready for dev, ready for development, ready for work, ready for sprint, selected,"
     "selected for development, refinement, in refinement, refined, grooming, groomed, on hold,"
+    "to be done, later, someday, wishlist, not ready, parked, parking lot, raised, logged,"
     "blocked, deferred, erstellt, offen, neu, zu erledigen, aufgaben, bereit, créé, ouvert,"
     "ouverte, nouveau, à faire, prêt, creada, creado, abierta, abierto, nuevo, nueva, por hacer,"
     "tareas por hacer, pendiente, criado, aberto, aberta, novo, a fazer, tarefas pendentes,"
@@ -183,8 +184,18 @@ def means_no_end(cell: str) -> bool:
 def is_free_text(cells: Iterable[str], fewest_words: int = 3) -> bool:
     """Whether people typed these, each in their own words, and did not pick them from a list."""
     counts = Counter(cell.strip() for cell in cells if cell.strip().lower() not in BLANKS)
+    # Nobody picks from a list a different phrase every time, and never a usual one.
+    if len(counts) > 2 and all(
+        count == 1 and len(words_of(value)) >= fewest_words and not _is_listed(value)
+        for value, count in counts.items()
+    ):
+        return True
     notes = sum(count == 1 and _is_note(value, fewest_words) for value, count in counts.items())
     return 2 * notes > len(counts)
+
+
+def _is_listed(value: str) -> bool:
+    return phrase_of(value) in ABANDONED | FINISHED | _UNDER_WAY | _NOTHING_MADE
 
 
 def _is_note(value: str, fewest_words: int) -> bool:
@@ -192,8 +203,8 @@ def _is_note(value: str, fewest_words: int) -> bool:
     if len(words) > _MOST_WORDS:
         return True
     # A short denial is a resolution, such as No se puede reproducir.
-    is_listed = phrase_of(value) in ABANDONED | FINISHED | _UNDER_WAY | _NOTHING_MADE
-    is_usual = is_listed or not {*_NEGATIONS, "ready", "waiting", *_READY}.isdisjoint(words[:2])
+    openings = {*_NEGATIONS, "ready", "waiting", *_READY}
+    is_usual = _is_listed(value) or not openings.isdisjoint(words[:2])
     return len(words) >= fewest_words and not is_usual and words[0] not in FINISHED
 
 

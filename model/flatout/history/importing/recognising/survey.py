@@ -179,6 +179,7 @@ class Survey:
     def _leave_out_others(self, line: Line, times: dict[str, Integers], done: str | None) -> None:
         created = next(filter(headers.is_creation, line.stages), None)
         if created is None:
+            self._leave_out_early_start(line, times)
             return
         has_plans = any(self.why_no_stage(header) == headers.PLANNED for header in self.columns)
         for header in line.stages:
@@ -199,6 +200,14 @@ class Survey:
             ):
                 line.left_out[header] = headers.PLANNED
         line.stages = [header for header in line.stages if header not in line.left_out]
+
+    def _leave_out_early_start(self, line: Line, times: dict[str, Integers]) -> None:
+        """Work cannot start before its ticket is raised."""
+        raised = next(filter(headers.is_raising, line.stages), None)
+        start = next((h for h in line.stages if headers.subject_of(h) == "start"), None)
+        if raised and start and _is_typed(start, raised, times):
+            line.left_out[start] = headers.PLANNED
+            line.stages.remove(start)
 
     def _siblings(self, header: str) -> list[str]:
         """The other fields of a nested object."""

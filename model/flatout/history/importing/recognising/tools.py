@@ -28,6 +28,8 @@ class Tool:
     """Numbers of rows at which an export stops."""
     epics: tuple[str, ...] = ()
     """Its types that hold stories, beside Epic."""
+    sub_tasks: tuple[str, ...] = ()
+    """Its types that are parts of stories, though their names do not say so."""
 
 
 _JIRA_ROLES = ("id", "kind", "status", "resolution", "created", "resolved", "category", "changed")
@@ -133,6 +135,7 @@ TOOLS = (
         statuses={"resolved": "open", "approved": "open", "design": "open"},
         caps=(200, 20_000),
         epics=("feature",),
+        sub_tasks=("task",),
     ),
     Tool(
         "GitLab merge requests",

@@ -171,6 +171,8 @@ def _starts(
         named = list(map(keyword, stations))
         if keyword(chosen) not in named:
             mend = suggestion(chosen, stations)
+            if len(stations) == 1:
+                mend = "the export has no stages, so choose the column for started, if it has one"
             raise InputError(f"start: {quoted(chosen)} is no stage or status here; {mend}")
         is_work = np.arange(len(stations)) >= named.index(keyword(chosen))
     elif "status" in sheet.layout.roles:

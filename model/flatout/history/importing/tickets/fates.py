@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from flatout.errors import InputError, quoted
+from flatout.history.importing.choices import is_veiled, veiled
 from flatout.history.importing.dates.clock import Clock, Times
 from flatout.history.importing.dates.stamps import MISSING
 from flatout.history.importing.questions import UnclearStatusError
@@ -47,10 +48,13 @@ class Statuses:
                     "give done, dropped or open"
                 )
         self._chosen = {keyword(value): each.strip().lower() for value, each in chosen.items()}
-        self._unused = {keyword(value): value for value in chosen}
+        self._unused = {keyword(value): value for value in chosen if not is_veiled(value)}
+        self._has_digests = any(map(is_veiled, chosen))
 
     def get(self, value: str) -> str | None:
         self._unused.pop(word := keyword(printable(value)), None)
+        if self._has_digests and word not in self._chosen:
+            word = veiled(word)
         return self._chosen.get(word)
 
     def unused(self) -> list[str]:

@@ -3,17 +3,21 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from flatout.errors import InputError, quoted, suggestion
 from flatout.history.importing.choices import is_veiled, veiled
+from flatout.history.importing.recognising.headers import is_note, is_title
+from flatout.history.importing.recognising.statuses import is_free_text
 from flatout.history.importing.recognising.words import phrases, words_of
 from flatout.history.importing.roles import plain
-from flatout.history.importing.table import Column, Mask, keyword, printable
+from flatout.history.importing.table import BLANKS, Column, Integers, Mask, keyword, printable
 from flatout.history.importing.tickets.links import repositories
 from flatout.history.importing.tickets.sheet import Sheet
 
@@ -25,10 +29,12 @@ _NAMING_KEYS = ("name", "title", "login", "value", "displayName", "node")
 _PRIVATE = phrases(
     "author, assignee, assignees, assigned, reporter, creator, owner, owners, user, username,"
     "login, by, reviewer, reviewers, reviews, resource, requester, email, watchers, developer,"
-    "title, summary, subject, bearbeiter, autor, responsable, asignada, responsável, 担当者"
+    "tester, approver, members, lead, manager, engineer, contact, person,"
+    "bearbeiter, autor, responsable, asignada, responsável, 担当者"
 )
 _ALSO_CALLED = {"type": "kind", "label": "labels", "tag": "tags", "component": "components"}
 _MOST_OFFERED = 50
+_SAMPLE = 2000
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,11 @@ class Filter:
         if not (match := _RULE.fullmatch(text)):
             raise InputError(
                 f"where: {quoted(text)} is not valid; give one such as Team=Payments or Type!=Bug"
+            )
+        if match[1].endswith(("<", ">", "~")):
+            raise InputError(
+                f"where: {quoted(text)} is not valid; a filter has = or != and a list of values, "
+                "such as Points=1,2,3"
             )
         values = (each.strip().replace("\\,", ",") for each in re.split(r"(?<!\\),", match[3]))
         return cls(match[1], tuple(values), match[2] == "!=")
@@ -64,15 +75,17 @@ def merged(earlier: list[str], given: list[str]) -> list[Filter]:
     return [f for f in map(Filter.parse, earlier) if plain(f.column) not in columns] + filters
 
 
-def apply(sheet: Sheet, filters: list[Filter]) -> tuple[list[Filter], Mask]:
-    """Skips the tickets that do not count.
+def apply(
+    sheet: Sheet, filters: list[Filter], stories: Integers | None
+) -> tuple[list[Filter], Mask]:
+    """Skips the tickets that do not count. `stories` has the row that each one is part of.
 
     Gives the filters as a log may keep them, and the rows whose type one asks for by name.
     """
     kept, is_asked_for = [], np.zeros(len(sheet), np.bool_)
     for each in filters:
         headers = _headers(sheet, each.column)
-        matches = sheet.whole_tickets(_matches(sheet, each, headers))
+        matches = sheet.whole_tickets(_matches(sheet, each, headers, stories))
         reason = f"its {replace(each, excludes=not each.excludes).sentence}"
         sheet.skip(matches if each.excludes else ~matches, reason)
         if not each.excludes and sheet.header("kind") in headers:
@@ -124,7 +137,7 @@ def _columns(sheet: Sheet, headers: list[str]) -> list[Column]:
     return list(map(sheet.headed, headers)) or list(filter(None, [repositories(sheet)]))
 
 
-def _matches(sheet: Sheet, rule: Filter, headers: list[str]) -> Mask:
+def _matches(sheet: Sheet, rule: Filter, headers: list[str], stories: Integers | None) -> Mask:
     # A value may have a comma of its own, as in Search, Ads.
     wanted = {*map(keyword, rule.values), keyword(", ".join(rule.values))}
     has_digests = any(map(is_veiled, rule.values))
@@ -145,6 +158,10 @@ def _matches(sheet: Sheet, rule: Filter, headers: list[str]) -> Mask:
         is_filled |= np.array(filled)[codes]
     if "" in wanted:
         matches |= ~is_filled
+    if stories is not None:  # a team or a label is often set on the story alone
+        matches = np.where(is_filled, matches, matches[stories])
+        if rule.excludes and sheet.header("kind") in headers:
+            matches |= matches[stories]
     is_whole = keyword(", ".join(rule.values)) in met
     for value in rule.values:
         if value and keyword(value) not in met and not is_whole:
@@ -177,5 +194,20 @@ def _name(item: Any) -> str:
 
 
 def _is_private(sheet: Sheet, headers: list[str]) -> bool:
+    """By their headers, or since they hold notes, addresses, or what a private column holds."""
     of_people = {sheet.header("author"), sheet.header("resource")}
-    return any(h in of_people or not _PRIVATE.isdisjoint(words_of(h)) for h in headers)
+
+    def is_named_so(header: str) -> bool:
+        is_text = is_title(header) or is_note(header)
+        return is_text or header in of_people or not _PRIVATE.isdisjoint(words_of(header))
+
+    def sample(of: Iterable[str]) -> list[str]:
+        cells = (cell for header in of for cell in islice(sheet.headed(header), _SAMPLE))
+        return [item for cell in cells for item in _items(cell) if item.lower() not in BLANKS]
+
+    if any(map(is_named_so, headers)):
+        return True
+    values = set(own := sample(headers))
+    private = set(sample(filter(is_named_so, sheet.tables[0].headers)))
+    told = sum(value in private or "@" in value for value in values)
+    return 2 * told > len(values) or is_free_text(own)

@@ -42,7 +42,7 @@ def count_one_level(sheet: Sheet, *, sub_tasks: bool, is_asked_for: Mask) -> Epi
     """Skips the epics, and the sub-tasks or else the stories that have some."""
     rows = _Rows(sheet)
     parents, epics = (rows.referred_to(role) for role in ("parent", "epic"))
-    is_epic, is_sub_task = _levels(sheet, parents.row, epics.row)
+    is_epic, is_sub_task = _levels(sheet, parents, epics.row)
     is_epic, is_sub_task = map(sheet.whole_tickets, (is_epic, is_sub_task))
 
     def leave_out(found: Mask, reason: str) -> None:
@@ -63,6 +63,13 @@ def count_one_level(sheet: Sheet, *, sub_tasks: bool, is_asked_for: Mask) -> Epi
     if not (sheet.has("epic") or sheet.has("parent")):
         return None
     return _epics(rows, parents, epics, is_epic, is_sub_task)
+
+
+def stories_of(sheet: Sheet) -> Integers:
+    """For a sub-task, the row of its story. For any other row, itself."""
+    parents, epics = map(_Rows(sheet).referred_to, ("parent", "epic"))
+    is_sub_task = _levels(sheet, parents, epics.row)[1]
+    return np.where(is_sub_task & (parents.row != _NO_ROW), parents.row, np.arange(len(sheet)))
 
 
 @dataclass(frozen=True)
@@ -111,8 +118,9 @@ def _marked(rows: Integers, size: int) -> Mask:
     return marked
 
 
-def _levels(sheet: Sheet, parent: Integers, epic: Integers) -> tuple[Mask, Mask]:
+def _levels(sheet: Sheet, parents: _References, epic: Integers) -> tuple[Mask, Mask]:
     """Which rows are epics, and which sub-tasks: by their types, and then by what they hold."""
+    parent = parents.row
     kinds, kind = sheet.column("kind").coded() if sheet.has("kind") else ([""], 0 * parent)
 
     def typed(test: Callable[[str], bool]) -> Mask:
@@ -128,6 +136,11 @@ def _levels(sheet: Sheet, parent: Integers, epic: Integers) -> tuple[Mask, Mask]
         is_story |= sheet.headed("issuetype.subtask").among(["false"])
     is_epic |= _marked(parent[is_story], len(sheet)) | _marked(epic[~is_sub_task], len(sheet))
     is_sub_task |= (parent != _NO_ROW) & ~is_epic[parent]
+    if sheet.tool and (parts := sheet.tool.sub_tasks) and is_story.any():
+        # A query leaves out the parent unless it is asked for, and may leave out the parent's row.
+        is_named = np.array(list(map(bool, parents.values)))[parents.codes]
+        is_untold = (parent == _NO_ROW) & (is_named | (not sheet.has("parent")))
+        is_sub_task |= is_untold & typed(lambda name: phrase_of(name) in parts)
     return is_epic, is_sub_task & ~is_epic
 
 

@@ -61,11 +61,15 @@ def _few(tickets: int) -> int:
 
 
 def _ahead(arrived_us: Integers, last_us: Integers) -> Mask:
-    """The few that come after a silence far longer than any before it."""
+    """Those that come after a silence far longer than any before it."""
     ordered = np.sort(last_us)
-    for at in range(max(len(ordered) - _few(len(ordered)), 2), len(ordered)):
-        end_us = ordered[at - 1]
-        if (silence_us := ordered[at] - end_us) < _SHORTEST_SILENCE_US:
+    few, silences_us = _few(len(ordered)), np.diff(ordered, prepend=ordered[:1])
+    for at in np.flatnonzero(silences_us >= _SHORTEST_SILENCE_US).tolist():
+        end_us, silence_us = ordered[at - 1], silences_us[at]
+        # Where tickets arrive after the silence too, the team may only have taken up work again.
+        is_beyond = silence_us > _YEAR // 2 and arrived_us.max() <= end_us
+        most = max(few, len(ordered) // 8) if is_beyond else few
+        if at < max(len(ordered) - most, 2):
             continue
         arrivals_us = arrived_us[arrived_us <= end_us]
         moments_us = np.unique(np.concatenate([arrivals_us, ordered[:at]]))
