@@ -1,4 +1,4 @@
-"""Hatchling's build hook: adds the engines, the widget, the notebook and `public/`."""
+"""Hatchling's build hook: adds the engines, the widget, the notebook, the manual and `public/`."""
 
 import shutil
 import subprocess
@@ -41,6 +41,8 @@ class BuiltFilesHook(BuildHookInterface):  # type: ignore[type-arg]
             "notebooks/factory.py": "flatout_site/notebooks/factory.py",
             "notebooks/own_model.py": "flatout_site/notebooks/own_model.py",
         }
+        for name in ("README.md", "CHANGELOG.md", "LICENSE", "docs"):
+            build_data["force_include"][name] = f"flatout_site/manual_text/{name}"
         # marimo reads a notebook's style sheet and page head from beside the notebook.
         for pattern in ("*.css", "*.html"):
             for path in Path(self.root, "notebooks").glob(pattern):

@@ -12,6 +12,7 @@ from flatout_site.first_screen import FirstScreen
 from flatout_site.imports import check_imports
 from flatout_site.licences import licence_files
 from flatout_site.lockfile import bare_files, files_at_start, lock_file, with_imports
+from flatout_site.manual import manual_files, with_help_link
 from flatout_site.offline import WORKER, service_worker
 from flatout_site.on_demand import on_demand_files
 from flatout_site.page_wheel import page_wheel
@@ -105,6 +106,8 @@ def _site_files(
         needs = (files_at_start(lock), bare_files(lock))
         whole, bare = ({path: len(files[path]) for path in paths} for paths in needs)
         files["index.html"] = first.page(page, whole, bare).encode()
+        files |= {name: with_help_link(files[name]) for name in ("index.html", *editors)}
+        files |= manual_files(progress)
     else:
         files |= published_files(page, notebook, bundles, lock, sorted(set(offered.values())))
     files[WORKER] = service_worker(files)

@@ -18,6 +18,8 @@ marimo's front end (assets/), changed to keep code out of the address and reques
 The fonts in salabim's wheel: DejaVu Sans Mono, https://dejavu-fonts.github.io/License.html,
     and M+ 1m, https://mplusfonts.github.io/
 The libraries bundled into Flatout's widget: in widget/
+Zensical's theme (manual/assets/): MIT License, https://github.com/zensical/ui
+    The libraries in its script: manual/assets/javascripts/LICENSE
 Graphviz (on-demand/graphviz-*.js): Eclipse Public License, https://graphviz.org/license/
     Source: https://gitlab.com/graphviz/graphviz
     Built for WebAssembly by https://github.com/hpcc-systems/hpcc-js-wasm

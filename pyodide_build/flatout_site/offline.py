@@ -8,7 +8,7 @@ from pathlib import Path
 from flatout_site.distribution import COMPANION
 
 WORKER = "offline.js"
-_NEVER_LOADED = ("licences/", "public/", ".nojekyll")
+_NEVER_LOADED = ("licences/", "manual/", "public/", ".nojekyll")
 # The last two are of no use without a package from Pyodide's distribution.
 _KEPT_WHEN_USED = ("on-demand/", "pyodide/salabim-", f"pyodide/{COMPANION}-")
 

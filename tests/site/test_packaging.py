@@ -81,7 +81,8 @@ def test_an_install_from_git_runs_and_serves_and_builds_the_checkouts_site(
         try:
             url = server.stdout.readline().strip()
             assert url, server.stderr.read()
-            for name in ("pyodide/pyodide.asm.wasm", "public/agents.md", ".nojekyll"):
+            manual = ("manual/index.html", "manual/docs/tutorial.html", "manual/docs/page.png")
+            for name in ("pyodide/pyodide.asm.wasm", "public/agents.md", ".nojekyll", *manual):
                 with urlopen(url + name) as response:
                     assert response.read() == (site / name).read_bytes()
             with urlopen(url) as response:

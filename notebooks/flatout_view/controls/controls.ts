@@ -1,6 +1,7 @@
 // The model's parameters in their groups. They set the whole run, or in a fork the rest of it.
 
 import { button, html, icon, iconButton, setAvailable, setText, tinted } from "../bridge/dom.ts";
+import { guide } from "../bridge/manual.ts";
 import { openPanel } from "../bridge/navigation.ts";
 import type { Choices, Control } from "./contract.ts";
 import { controlAt, forkTime, settingKey } from "./forks.ts";
@@ -43,7 +44,8 @@ export class Controls {
     private readonly onFork: (fork_us: number | null) => void,
   ) {
     const title = html("h2", {}, this.title);
-    const heading = html("div", { class: "heading" }, title, this.reset, this.done);
+    const help = guide("page.html#simulate", "the controls and the replay");
+    const heading = html("div", { class: "heading" }, title, help, this.reset, this.done);
     this.element = html(
       "section",
       { class: "controls", hidden: "" },

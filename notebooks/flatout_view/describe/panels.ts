@@ -2,6 +2,7 @@
 
 import type { Bridge } from "../bridge/bridge.ts";
 import { html, iconButton } from "../bridge/dom.ts";
+import { guide } from "../bridge/manual.ts";
 import type { Panel, Traits } from "./contract.ts";
 import styles from "./describe.css";
 import { Interview } from "./interview/interview.ts";
@@ -27,7 +28,8 @@ export function mount(frame: HTMLElement, bridge: Bridge<Traits>, hide: () => vo
     opener?.focus({ preventScroll: true });
   };
   const title = html("h2", { id: "heading" });
-  const header = html("header", {}, title, iconButton("close", "Close", close));
+  const help = guide("guides/team.html", "modelling a team");
+  const header = html("header", {}, title, help, iconButton("close", "Close", close));
   const inside = html("div", { class: "inside" });
   const sheet = html("section", { class: "section", "aria-labelledby": "heading" }, header, inside);
   frame.replaceChildren(html("style", {}, styles), sheet);

@@ -1,6 +1,7 @@
 // The editor's top bar: marimo's file store, and what the reader can do with the file.
 
 import { button, html, setText } from "../bridge/dom.ts";
+import { guide } from "../bridge/manual.ts";
 import { page } from "../bridge/page.ts";
 import type { Edits } from "./edits.ts";
 import { pack, packedCode, withoutModelOf, withPackedCode } from "./links.ts";
@@ -39,6 +40,7 @@ export class Bar {
     const saving = button({}, () => this.tell(this.download()), "Download .py");
     const actions = html("div", { class: "actions" }, sharing, saving, this.resetting);
     document.getElementById("bar")?.append(this.status, actions, this.field);
+    document.querySelector("#bar nav")?.append(guide("guides/notebook.html", "the editor"));
     if (this.isLinked) this.status.after(leaveLink("Leave it"));
     addEventListener("storage", ({ key }) => {
       if (key !== edits.key) return;

@@ -2,6 +2,7 @@
 
 import { type Bridge, widget } from "../bridge/bridge.ts";
 import { button, html, section } from "../bridge/dom.ts";
+import { guide } from "../bridge/manual.ts";
 import { namePart } from "../bridge/navigation.ts";
 import { asset, load } from "../bridge/on-demand.ts";
 import type { Explainer, Panel, Traits } from "./contract.ts";
@@ -72,7 +73,8 @@ export default widget<Traits>(
       .get("panels")
       .map(([name, label]) => new Drawer(name, label, shared, choose));
     const toggles = html("div", { class: "buttons" }, ...drawers.map(({ toggle }) => toggle));
-    const frame = section("Under the hood", [toggles], ...drawers.map(({ element }) => element));
+    const beside = [toggles, guide("page.html#under-the-hood", "these panels")];
+    const frame = section("Under the hood", beside, ...drawers.map(({ element }) => element));
     bridge.signal.addEventListener("abort", () => choose());
     namePart("explain", frame, bridge.signal, () => {
       if (drawers.every(({ element }) => element.hidden)) choose(drawers[0]);

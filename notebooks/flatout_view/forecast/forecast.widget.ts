@@ -3,6 +3,7 @@
 import { linkedForecast, linkedSource, setAddress, withForecast } from "../bridge/address.ts";
 import { type Bridge, widget } from "../bridge/bridge.ts";
 import { button, html, section, setAvailable, setText } from "../bridge/dom.ts";
+import { guide } from "../bridge/manual.ts";
 import { namePart, showLinked } from "../bridge/navigation.ts";
 import type { Subject, Traits } from "./contract.ts";
 import { Form, type Values } from "./form.ts";
@@ -63,7 +64,11 @@ class Forecasts {
   private readonly about = html("p", {}, INVITATION);
   readonly element = section(
     "Forecast",
-    [this.about, html("div", { class: "buttons" }, ...this.toggles)],
+    [
+      this.about,
+      html("div", { class: "buttons" }, ...this.toggles),
+      guide("guides/forecast.html#ask-when", "forecasts"),
+    ],
     this.body,
   );
 

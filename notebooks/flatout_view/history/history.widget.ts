@@ -2,6 +2,7 @@
 
 import { type Bridge, type Status, widget } from "../bridge/bridge.ts";
 import { button, html, section, setText } from "../bridge/dom.ts";
+import { guide } from "../bridge/manual.ts";
 import { goTo, namePart } from "../bridge/navigation.ts";
 import { Body } from "./body.ts";
 import type { Action, Part, Traits } from "./contract.ts";
@@ -31,7 +32,7 @@ class YourHistory {
   });
   readonly element = section(
     "Your history",
-    [html("p", {}, INVITATION), this.toggle],
+    [html("p", {}, INVITATION), this.toggle, guide("guides/forecast.html", "bringing a history")],
     this.picker,
     this.body.element,
   );

@@ -3,6 +3,7 @@
 
 import { type Bridge, widget } from "../bridge/bridge.ts";
 import { button, html, setText } from "../bridge/dom.ts";
+import { guide } from "../bridge/manual.ts";
 import { namePart } from "../bridge/navigation.ts";
 import { load } from "../bridge/on-demand.ts";
 import { page } from "../bridge/page.ts";
@@ -68,6 +69,7 @@ class Editor {
       "header",
       {},
       html("h2", { id: "heading" }, "The model, as text"),
+      guide("model.html", "the model's keys"),
       this.restore,
       this.discard,
       this.enlarge,

@@ -3,6 +3,7 @@
 
 import { linkedSource, setAddress, withView } from "../bridge/address.ts";
 import { button, html } from "../bridge/dom.ts";
+import { manualLink } from "../bridge/manual.ts";
 import { beforeGoing, goTo, offerFrame, openPanel } from "../bridge/navigation.ts";
 
 const VIEWS = {
@@ -71,7 +72,7 @@ export class Views {
     private readonly logs: Logs,
     private readonly signal: AbortSignal,
   ) {
-    this.navigation.append(...this.links);
+    this.navigation.append(...this.links, manualLink());
   }
 
   start(): void {

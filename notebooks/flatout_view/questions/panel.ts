@@ -11,6 +11,7 @@ import {
   setAvailable,
   setText,
 } from "../bridge/dom.ts";
+import { guide } from "../bridge/manual.ts";
 import { goTo } from "../bridge/navigation.ts";
 import { Answer } from "./answer.ts";
 import type { Action, Choice, Form } from "./contract.ts";
@@ -70,7 +71,8 @@ export class Panel {
       this.reportTimeLeft,
       this.loaded,
     );
-    this.element = section("Which change would help?", [this.tabs.element], this.panel);
+    const beside = [this.tabs.element, guide("guides/agents.html", "deciding on a change")];
+    this.element = section("Which change would help?", beside, this.panel);
   }
 
   get isOpen(): boolean {

@@ -2,6 +2,7 @@
 
 import { widget } from "../bridge/bridge.ts";
 import { button, html, section, setText } from "../bridge/dom.ts";
+import { guide } from "../bridge/manual.ts";
 
 interface Traits {
   files_go: string;
@@ -42,7 +43,7 @@ export default widget<Traits>(
     const open = button({}, () => picker.click(), "Open a saved log");
     bridge.watch({ log_hash: () => tell() });
     const row = html("div", { class: "buttons", title: bridge.get("files_go") }, ...buttons, open);
-    return section("The log", [row, problem], picker);
+    return section("The log", [row, problem, guide("log.html#export", "logs and exports")], picker);
   },
   "files",
 );
