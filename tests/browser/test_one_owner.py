@@ -12,7 +12,7 @@ from tests.browser.test_answers import open_tab
 from tests.support.editor import PATIENCE_MS, link_to, rewrite, settles, shows, write
 from tests.support.reader import Reader
 
-DOCS = Path(__file__).parents[2] / "docs/notebook.md"
+DOCS = Path(__file__).parents[2] / "docs/guides/notebook.md"
 END = 'if __name__ == "__main__":'
 CSV = b"pull_request,minutes\n1,20\n2,35\n3,\n4,8\n"
 

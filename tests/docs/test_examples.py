@@ -12,19 +12,24 @@ import typer
 
 import flatout
 from flatout.history.importing import as_github, as_github_runs
+from flatout.spec.loading import parse_model
 from flatout_app.cli import app, main
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 README, *PAGES = ALL = [
     CHECKOUT / "README.md",
     CHECKOUT / "public/agents.md",
-    *sorted((CHECKOUT / "docs").glob("*.md")),
+    *sorted((CHECKOUT / "docs").rglob("*.md")),
 ]
 COMMANDS = typer.main.get_command(app).commands
 # These wait for ever, or take a minute, and tests/site, tests/api and tests/cli run them.
 ONLY_PARSED = ("serve", "api", "build", "conform", "render")
 # One shows a test, which needs its fixtures, and test_agents.py runs the other.
-NOT_SCRIPTS = ("development.md", "agents.md")
+NOT_SCRIPTS = (CHECKOUT / "docs/development.md", CHECKOUT / "public/agents.md")
+
+
+def path_of(page):
+    return page.relative_to(CHECKOUT).as_posix()
 
 
 def blocks(page, language):
@@ -51,7 +56,7 @@ def exports():
 @pytest.mark.parametrize(
     "page",
     [p for p in ALL if commands_in("".join(blocks(p, "sh"))) or blocks(p, "python")],
-    ids=lambda p: p.name,
+    ids=path_of,
 )
 def test_a_pages_commands_and_code_run_in_order(page, exports, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -66,7 +71,7 @@ def test_a_pages_commands_and_code_run_in_order(page, exports, tmp_path, monkeyp
             main()
         assert ended.value.code == 0, words
     names = {}
-    for code in blocks(page, "python") if page.name not in NOT_SCRIPTS else ():
+    for code in blocks(page, "python") if page not in NOT_SCRIPTS else ():
         exec(code, names)
 
 
@@ -81,7 +86,7 @@ def test_each_command_is_documented_and_its_help_has_an_example(name):
         parse(words)
 
 
-@pytest.mark.parametrize("page", ALL, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", ALL, ids=path_of)
 def test_links_lead_to_files_and_headings_that_exist(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / path if path else page
@@ -92,4 +97,10 @@ def test_links_lead_to_files_and_headings_that_exist(page):
 
 
 def test_the_readme_lists_every_page():
-    assert [p.name for p in PAGES if f"({p.relative_to(CHECKOUT)})" not in README.read_text()] == []
+    assert [name for name in map(path_of, PAGES) if f"({name})" not in README.read_text()] == []
+
+
+@pytest.mark.parametrize("name", ["docs/guides/team.md", "public/agents.md"])
+def test_a_pages_models_ship_something(name):
+    logs = [flatout.run(parse_model(text)) for text in blocks(CHECKOUT / name, "yaml")]
+    assert min(log.metrics()["deployed"] for log in logs) > 0

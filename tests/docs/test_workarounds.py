@@ -1,4 +1,4 @@
-"""The errors that docs/limits.md gives, against direct simulations of what Flatout leaves out."""
+"""The errors that docs/methods.md gives, against direct simulations of what Flatout leaves out."""
 
 import random
 from heapq import heapreplace
@@ -12,7 +12,7 @@ from tests.engines.worked import line
 
 pytestmark = pytest.mark.slow
 
-PAGE = (Path(__file__).parents[2] / "docs/limits.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/methods.md").read_text(encoding="utf-8")
 TICKETS = 200_000
 
 

@@ -14,10 +14,10 @@ from flatout.spec.model import Kind, Model, Station
 from flatout.spec.yaml_text import parse_yaml
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
-MODEL, LOG, METRICS, SEMANTICS = (
-    (DOCS / f"{name}.md").read_text(encoding="utf-8")
-    for name in ("model", "log", "metrics", "semantics")
+MODEL, LOG, SEMANTICS = (
+    (DOCS / f"{name}.md").read_text(encoding="utf-8") for name in ("model", "log", "semantics")
 )
+METRICS = LOG.partition("## The log")[0]
 
 
 def table(page, first_heading):

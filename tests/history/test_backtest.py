@@ -126,6 +126,6 @@ def test_the_documented_figures_for_public_files_hold(name):
     found = flatout.backtest(flatout.import_history(path).log)
     distances = " / ".join(f"{hours:,.0f}" for hours in found.distance_hours)
     row = next(
-        line for line in (root / "docs/fit.md").read_text().splitlines() if found.cut in line
+        line for line in (root / "docs/methods.md").read_text().splitlines() if found.cut in line
     )
     assert distances in row

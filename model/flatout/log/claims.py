@@ -14,7 +14,7 @@ _RATE_PERIODS = (("day", 1), ("week", 7), ("month", 365.25 / 12), ("year", 365.2
 
 
 class Says(StrEnum):
-    """docs/decisions.md gives the test of each."""
+    """docs/methods.md gives the test of each."""
 
     KEEPS_UP = "keeps up"
     CATCHING_UP = "catching up"

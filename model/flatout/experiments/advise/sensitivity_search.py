@@ -41,7 +41,7 @@ offers = advice.offers
 
 
 class Effort(NamedTuple):
-    """Where the search stops. docs/decisions.md gives the method."""
+    """Where the search stops. docs/methods.md gives the method."""
 
     first_runs: int = 8
     confirming_runs: int = 32

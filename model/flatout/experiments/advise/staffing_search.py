@@ -1,4 +1,4 @@
-"""Finds the cheapest staffing. docs/decisions.md gives the method, and what it assumes."""
+"""Finds the cheapest staffing. docs/methods.md gives the method, and what it assumes."""
 
 import math
 from collections.abc import Sequence

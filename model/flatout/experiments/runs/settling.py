@@ -1,6 +1,6 @@
 """Whether a model settles, and how long a run must be to measure it once it has.
 
-docs/metrics.md gives the method. The answer depends on the model alone, never on a seed.
+docs/methods.md gives the method. The answer depends on the model alone, never on a seed.
 """
 
 import math

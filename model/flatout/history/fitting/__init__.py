@@ -1,1 +1,1 @@
-"""From a log to a model. docs/fit.md gives the method."""
+"""From a log to a model. docs/methods.md gives the method."""

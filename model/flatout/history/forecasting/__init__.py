@@ -1,4 +1,4 @@
-"""How many by when, from a history or from a model. docs/forecast.md has the method."""
+"""How many by when, from a history or from a model. docs/methods.md has the method."""
 
 import os
 import re
