@@ -346,3 +346,19 @@ def test_json_that_is_longer_than_the_window_reads_the_same(text, monkeypatch):
     assert imported(text).log.hash == expected
     with pytest.raises(InputError, match=f"cut short at line {text[:-9].count(chr(10)) + 1},"):
         imported(text[:-9])
+
+
+def test_a_case_whose_last_work_was_aborted_is_dropped_and_one_that_went_on_is_done():
+    steps = {"a": ["start", "ate_abort"], "b": ["start", "ate_abort", "start", "complete"]}
+    rows = [
+        f"{case},Build,{step},2025-01-06T0{hour}:00:00Z\n"
+        for case, own in steps.items()
+        for hour, step in enumerate(own)
+    ]
+    counts = imported("case,activity,lifecycle,timestamp\n" + "".join(rows)).counts
+    assert (counts.done, counts.open, counts.dropped) == (1, 0, 1)
+
+
+def test_a_reply_that_is_only_a_message_is_an_error():
+    with pytest.raises(InputError, match=r"holds an error.*401 Unauthorized"):
+        imported({"message": "401 Unauthorized"})

@@ -104,6 +104,8 @@ def _error_in(document: Any) -> str:
         return printable(str(document.get("partial") or ""))[:300]
     error = document.get("errorMessages") or document.get("errors")
     error = error or ("documentation_url" in document and document.get("message"))
+    if not error and document.keys() <= {"message", "error", "error_description"}:  # as GitLab's
+        error = list(document.values())
     if not error:
         return ""
     first = error[0] if isinstance(error, list) else error

@@ -110,10 +110,11 @@ def _read(sheet: Sheet, context: Context) -> Journeys:
     server, sightings = staffed(stations, station, resource[rows], start_us, end_us)
     kinds, kind = kinds_of(sheet, rows[heads])
     sheet.remarks.append("A case counts as done at its last activity, unless that has no end.")
-    dropped = _given_up(sheet, chosen, activities, activity[rows[np.roll(firsts, -1)]])
+    lasts = rows[np.roll(firsts, -1)]
+    dropped = _given_up(sheet, chosen, activities, activity[lasts])
     if sheet.has("lifecycle"):
         is_aborted = np.isin(case[rows[heads]], case[sheet.column("lifecycle").among(_ABORTS)])
-        dropped |= is_aborted
+        dropped |= is_aborted | sheet.column("lifecycle").among(["ate_abort"])[lasts]
         last_us = np.maximum.reduceat(np.maximum(start_us, end_us), heads)
         left_us = np.where(is_aborted, last_us, left_us)
     if (start_us == MISSING).all():
