@@ -1,6 +1,7 @@
 """One call of a command: its model, its workers, and the link that repeats it."""
 
 import sys
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager
@@ -73,17 +74,15 @@ class Invocation:
         with self.running(study.tab or study.name.capitalize()) as (pool, progress):
             simulator = Simulator(seed=self.seed, engine=engine, warmup=self.warmup, executor=pool)
             is_told = sys.stderr.isatty() or not study.tab  # a terminal's bar has the time left
+            began = time.monotonic()
 
             def report(done: float) -> None:
                 nonlocal is_told
                 progress(done)
-                if (
-                    not is_told
-                    and done > _SHARE_TO_GO_BY
-                    and simulator.seconds_left > _LONG_SECONDS
-                ):
+                spent = time.monotonic() - began
+                if not is_told and done > _SHARE_TO_GO_BY and spent / done - spent > _LONG_SECONDS:
                     is_told = True
-                    typer.echo(f"{study.tab}: {simulator.time_left}", err=True)
+                    typer.echo(f"{study.tab}: {simulator.time_left(spent)}", err=True)
 
             return simulator.finish(study.work(simulator, model, request), report)
 
