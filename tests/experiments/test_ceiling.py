@@ -123,6 +123,23 @@ def test_a_ceiling_below_every_value_tried_is_not_called_none():
     assert "each further" not in verdict
 
 
+def test_busy_people_are_no_bottleneck_while_only_more_agents_would_ship_more():
+    kinds = "[{name: agent, at_once: 1, role: agent}, {name: feature, every: 70m}]"
+    model = flatout.load(LOOP, [f"kinds={kinds}", "write.time=20h"])
+    point, _ = flatout.sweep(model, [f"{AGENTS}=1,2"], runs=2).points.values()
+    assert point.trial.mean("review.utilization") > 0.88
+    assert point.bottleneck == "the number of agents"
+
+
+def test_an_overloaded_point_shows_no_share_on_time_and_no_settled_wait():
+    kinds = "[{name: agent, at_once: 1, role: agent, priority: -1}, {name: feature, every: 2h}]"
+    model = flatout.load(LOOP, [f"kinds={kinds}"])
+    answer = flatout.sweep(model, [f"{AGENTS}=1,9"], target="85% of feature within 2d", runs=2)
+    met, overloaded = answer.tables()[-1].rows
+    assert (met[-2], overloaded[-2]) == ("100.0%, met", "missed")
+    assert overloaded[-3].endswith(" so far")
+
+
 def test_absorb_says_that_agents_who_only_take_work_make_none():
     verdict = absorbed(flatout.load("factory", ["horizon=4d"])).verdict
     assert "the bottleneck is review" in verdict

@@ -14,6 +14,7 @@ from flatout.spec.network import is_endless, limit_name
 from flatout.spec.traffic import Limit, final_era, outgrown_limit, traffic
 
 _FULL = 0.85
+_NO_ROOM = 0.97  # short of this, one more agent still finds people with time for its work
 _MANY_GIVE_UP = 0.02
 
 
@@ -34,8 +35,11 @@ def bottleneck_of(trial: Trial) -> Bottleneck | None:
         return _named(model, outgrown)
     crew = busiest_crew(trial)
     is_full = crew is not None and busy_share(trial, crew) >= _FULL
+    # The pool that is asked first can be full while another has time for the same work.
+    alike = [each for each in crews_of(model) if crew and each.stations == crew.stations]
+    busy = min((busy_share(trial, each) for each in alike), default=0)
     makers = [kind for kind in model.kinds if kind.at_once is not None]
-    if makers and not (is_full or trial.overloaded or model.wip_limit):
+    if makers and not (busy >= _NO_ROOM or trial.overloaded or model.wip_limit):
         name = f"the number of {makers_name(model, makers[0])}"
         return Bottleneck(f"kinds.{makers[0].name}.at_once", name)
     if not (trial.overloaded or is_endless(model)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from flatout.experiments.advise.bisection import least
@@ -9,6 +10,7 @@ from flatout.experiments.bottleneck import busiest_crew
 from flatout.experiments.levers.crews import hours_added
 from flatout.experiments.levers.inputs import Inputs
 from flatout.experiments.levers.moves import moves_of
+from flatout.experiments.runs.settling import Settling
 from flatout.experiments.runs.trials import Simulator, Trial, Work
 from flatout.experiments.sweep.ceiling import ERROR, Ceiling, Raise
 from flatout.log.metric_table import FAILURE_RATE, LEAD_TIME, WORK
@@ -18,6 +20,7 @@ from flatout.spec.settings import split_time
 _EVENTS_FOR_A_TRY, _FEWEST_RUNS = 1_000_000, 3
 _IDLED = 0.75
 _FINALISTS = 4
+_WORTH_SCOUTING = 6
 _MOST_TIMES_HIGHER = 4
 _MORE_DEFECTS = 1.1
 
@@ -106,23 +109,26 @@ class CeilingSearch:
         return self._simulator.variant(model, self._found.axis.settings(value))
 
     def _raise(self, change: Change) -> Work[Raise]:
-        simulator, target, runs = self._simulator, self._found.target, self._found.setup.runs
+        simulator, target = self._simulator, self._found.target
         trials: dict[int, Trial] = {}
-        today = self._found.meeting[-1].trial.replicator.settling
+        short, today = (self._found.meeting[at].trial.replicator.settling for at in (0, -1))
 
-        def misses(rung: int) -> Work[bool]:
+        def misses(settling: Settling | None, runs: int, rung: int) -> Work[bool]:
             if (model := self._at(change.model, self._ladder[rung - 1])) is None:
                 return True
-            # Near its own ceiling, each variant takes about as long to settle as the model does.
             replicator = simulator.plain_replicator(
-                model, within_us=target.within_us, is_a_trial=True, settling=today
+                model, within_us=target.within_us, is_a_trial=True, settling=settling
             )
             affordable = int(_EVENTS_FOR_A_TRY / (replicator.events_in_a_run + 1))
             count = min(runs, max(affordable, _FEWEST_RUNS))
             trials[rung - 1] = yield from target.settled(simulator, replicator, count)
             return not target.is_met(trials[rung - 1])
 
-        first_miss = yield from least(misses, self._today + 2, len(self._ladder))
+        guess, top = self._today + 2, len(self._ladder)
+        if short and today and today.horizon_us > _WORTH_SCOUTING * short.horizon_us:
+            guess = (yield from least(partial(misses, short, _FEWEST_RUNS), guess, top)) or top
+        # Near its own ceiling, each variant takes about as long to settle as the model does.
+        first_miss = yield from least(partial(misses, today, self._found.setup.runs), guess, top)
         at = len(self._ladder) - 1 if first_miss is None else first_miss - 2
         return Raise(
             change.name,

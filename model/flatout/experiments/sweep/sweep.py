@@ -90,7 +90,11 @@ class Sweep(Answer):
                 metric.text(found.mean, means),
                 interval(metric, found.ci95, means),
                 *[metric.text(point.expected(metric.name), means)] * has_theory,
-                *(each.text(point.trial.mean(each.name), among) for each in of_kinds),
+                *(
+                    each.text(point.trial.mean(each.name), among)
+                    + " so far" * (each.is_time and point.trial.overloaded)
+                    for each in of_kinds
+                ),
                 *(_outcome(target, point) for target in targets),
                 (point.bottleneck or "none") + ", overloaded" * point.trial.overloaded,
             ]
@@ -225,5 +229,7 @@ class Sweep(Answer):
 
 
 def _outcome(target: Target, point: Point) -> str:
+    if target.within_us and point.trial.overloaded:  # its share so far would only go on falling
+        return "missed"
     reached = target.amount(point.trial.mean(target.metric) or 0)
     return f"{reached}, {'met' if target.is_met(point.trial) else 'missed'}"

@@ -45,6 +45,8 @@ _RUNS = {1: 100, 2: 20}
 _POINTS = {1: 19, 2: 20}
 _GRIDS = (3, 5, 10)
 """Points a side, in each picture on the way to the whole."""
+_VERY_LONG = 12
+"""In horizons. Such runs stop as soon as they plainly meet the target or miss it."""
 _SEARCHED = 20
 """About how many points' worth of runs it takes to see what raises a target's ceiling."""
 
@@ -97,7 +99,8 @@ class Sweeper:
         yield from self._run(self._left)
         if self._target is None or len(self.axes) > 1:
             return self.result()
-        yield from self._narrow(self._target)
+        while between := self._added(self._target):
+            yield from self._run(between)
         found = self.result()
         self._simulator.draft = lambda: found
         if not (found.ceiling and found.ceiling.beyond) or callable(self._source):
@@ -120,7 +123,9 @@ class Sweeper:
             if was_met and not self._target.may_be_met(trial):
                 break
             was_met |= self._target.is_met(trial)
-        yield from self._narrow(self._target)
+        while between := self._added(self._target):
+            for values in between:
+                yield from self._run_alone(values)
         for values in self._left:
             yield from self._run_alone(values)
 
@@ -157,23 +162,34 @@ class Sweeper:
         waiting = iter(wanted)
         for trial in self._simulator.each(map(self._replicator, wanted), self._runs):
             if trial:
-                if self._setup is None:
-                    self._set_up(trial.setup)
-                if self._metric not in trial.values:
-                    mend = suggestion(self._metric, trial.values)
-                    raise InputError(f"unknown metric {quoted(self._metric)}; {mend}")
-                values = next(waiting)
-                self._points[values] = self._point(values, trial)
-                if self.done >= self.coarse_points:
-                    self._simulator.draft = self.result
+                self._add(next(waiting), trial)
             yield
+
+    def _add(self, values: _Values, trial: Trial) -> None:
+        if self._setup is None:
+            self._set_up(trial.setup)
+        if self._metric not in trial.values:
+            mend = suggestion(self._metric, trial.values)
+            raise InputError(f"unknown metric {quoted(self._metric)}; {mend}")
+        self._points[values] = self._point(values, trial)
+        if self.done >= self.coarse_points:
+            self._simulator.draft = self.result
 
     def _run_alone(self, values: _Values) -> Work[Trial]:
         """With its pilot in steps, between which a page can draw."""
-        if not callable(source := self._source) and may_settle(source):
-            yield from self._simulator.look_ahead(with_texts(source, self._settings(values)))
-        yield from self._run([values])
-        return self._points[values].trial
+        simulator, source = self._simulator, self._source
+        assert self._target is not None
+        assert not callable(source)
+        if may_settle(source):
+            yield from simulator.look_ahead(with_texts(source, self._settings(values)))
+        replicator = self._replicator(values)
+        if replicator.settling and replicator.settling.horizon_us > _VERY_LONG * source.horizon:
+            trial = yield from self._target.settled(simulator, replicator, self._runs)
+        else:
+            (trial,) = yield from simulator.advanced([replicator], self._runs)
+        self._add(values, trial)
+        yield
+        return trial
 
     @property
     def _left(self) -> list[_Values]:
@@ -184,10 +200,11 @@ class Sweeper:
         places = ((text,) for text in self.axes[0].texts)
         return [self._points[at] for at in takewhile(self._points.__contains__, places)]
 
-    def _narrow(self, target: Target) -> Work[None]:
-        while between := self._undecided(target):
+    def _added(self, target: Target) -> list[_Values]:
+        """Puts the counts that are undecided on the axis."""
+        if between := self._undecided(target):
             self.axes = (self.axes[0].with_values(between),)
-            yield from self._run([(text,) for text in between])
+        return [(text,) for text in between]
 
     def _undecided(self, target: Target) -> list[str]:
         """The counts halfway between neighbours of which just one meets the target, or may."""
