@@ -8,6 +8,7 @@ import pytest
 
 import flatout
 from flatout import InputError
+from flatout.experiments.levers.crews import crews_of
 from flatout.scenario import Scenario
 from flatout.spec.durations import HOUR, MINUTE, WEEK
 from flatout.spec.hours import Hours
@@ -15,10 +16,11 @@ from flatout.spec.loading import example_text, parse_model
 from flatout.spec.model import Model
 from flatout.spec.random_models import random_model
 from flatout.spec.reader import fields_of
-from flatout.spec.words import is_assumed
+from flatout.spec.words import is_assumed, setting_words
 from flatout_view.describe.forms import form_of
 from flatout_view.describe.interview.checks import doubts
 from flatout_view.describe.interview.measuring import measured_in
+from flatout_view.describe.interview.pages import pages_of
 from flatout_view.describe.interview.questions import Answers
 from flatout_view.describe.interview.writing import model_text
 from flatout_view.history.sample import sample_files
@@ -58,6 +60,12 @@ def test_the_answers_are_the_models_values():
     assert len(release.departs.spans) == 1
 
 
+def test_a_steps_people_are_named_by_their_step():
+    model = described(steps=[{"name": "QA"}])
+    assert setting_words(model, "QA.servers", "3") == "3 people at QA"
+    assert [crew.name() for crew in crews_of(model)] == ["people at QA", "engineers"]
+
+
 def test_untouched_agents_do_not_swamp_a_small_team():
     assert [described(engineers=count).kinds[1].at_once for count in (2, 8, 40)] == [0, 2, 10]
 
@@ -89,6 +97,21 @@ def test_answers_that_cannot_all_be_true_are_questioned_with_what_the_people_can
     assert doubted() == []
 
 
+def test_the_agents_changes_count_in_the_load():
+    # Each agent makes 40 changes of an hour a week, and QA takes 30 min for any: 60 / 40 hours.
+    qa = {"name": "QA", "minutes": 30, "back": 0}
+    agents = {"agents": 2, "rounds": 1, "agent_minutes": 55, "steer_minutes": 5}
+    (doubt,) = doubted(engineers=20, shipped=40, steps=[qa], **agents)
+    assert "QA could need 150% of the week" in doubt.text
+
+
+def test_those_whom_a_history_sees_are_not_taken_for_the_whole_team():
+    answers = Answers({}, {"shipped": 20, "people_seen": 2})
+    first = pages_of(answers)[0]
+    assert (answers["engineers"], first.is_measured, first.fields[1].mark) == (8, False, "assumed")
+    assert Answers({}, {"shipped": 20, "people_seen": 12})["engineers"] == 12
+
+
 @pytest.mark.parametrize(
     "given",
     [
@@ -97,6 +120,8 @@ def test_answers_that_cannot_all_be_true_are_questioned_with_what_the_people_can
         {"engineers": 3, "shipped": 12},
         {"steps": [{"name": "QA", "minutes": 180}]},
         {"release": "weekly", "target_days": 2},
+        {"agents": 20},
+        {"agents": 4, "steps": [{"name": "QA"}]},
     ],
 )
 def test_each_mend_that_is_offered_settles_its_doubt(given):

@@ -12,10 +12,15 @@ from urllib.parse import parse_qs, parse_qsl, urlencode, urlsplit
 import pytest
 
 import flatout
+from flatout.experiments.compare.options import read_options
+from flatout.experiments.levers.inputs import inputs_of
 from flatout.experiments.registry import LINK_KEYS
+from flatout.spec.durations import HOUR
+from flatout.spec.traffic import final_era
 from flatout_view.bridge import runner
 from flatout_view.questions import asking
 from flatout_view.questions.suggestions import EXAMPLES_OPTIONS
+from flatout_view.questions.wording import own_options
 from flatout_view.report import answer_html
 from tests.support.calls import call, start
 from tests.support.notebook import Notebook
@@ -122,6 +127,7 @@ print(loaded())
         ("ask=compare&option=", "there are 0 options"),
         ("ask=compare&tolerance=lots", "tolerance: 'lots' is not valid"),
         ("ask=sweep&over=ci.rework.chance=0..7", "ci.rework.chance=7"),
+        ("ask=sweep&over=ci.rework.chanse=0..1", "did you mean chance?"),
         ("ask=sweep&metric=joy", "unknown metric 'joy'"),
     ],
 )
@@ -282,8 +288,36 @@ def test_holding_is_offered_only_where_the_model_changes_by_itself():
 
 def test_a_sliders_setting_that_the_model_overrides_is_told_of_and_can_be_held():
     page = Page("example=agent-flood&horizon=9d&code.servers=1&ask=theory&runs=2")
-    assert "code.servers ends at 7d" in page.view.answer
+    assert "The setting of agents ends at 7d" in page.view.answer
     assert "{&quot;code.servers@7d&quot;: &quot;1&quot;}" in page.view.answer
     assert page.data["warnings"][0].endswith("also set code.servers@7d=1.")
     page.act("load", settings={"code.servers@7d": "1"})
     assert "ends at" not in page.view.answer
+
+
+def test_options_and_axes_are_shown_in_words():
+    page = Page("ask=compare&runs=2&option=Hire:+review.servers=2&option=ci.rework.chance@1d=0.1")
+    assert list(page.view.form["fields"][0]["words"].values()) == [
+        "Hire (2 reviewers)",
+        "from day 1, ci sends back 10%",
+    ]
+    page.ask("ask=sweep&runs=2&over=ci.rework.chance=10%25+to+50%25:3&over=review.servers=1,2")
+    assert page.data["axes"][0]["values"] == ["0.1", "0.3", "0.5"]
+    in_sight = re.sub(r'data-settings="[^"]*"', "", page.view.answer)
+    assert not re.search(r"rework\.chance|review\.servers", in_sight)
+
+
+@pytest.mark.parametrize("name", ["factory", "agent-team", "shared-engineers", "skip-review"])
+def test_an_option_of_ones_own_takes_a_value_as_the_page_words_it(name):
+    model = flatout.load(name)
+    for own in own_options(model):
+        (option,) = read_options(model, [own["value"].replace("<value>", own["now"])], hold=False)
+        assert option.name == f"setting the {own['label']} to {own['now']}"
+        pairs = zip(inputs_of(model), inputs_of(option.model), strict=True)
+        assert all(new.value == pytest.approx(old.value, rel=0.05) for old, new in pairs)
+
+
+def test_a_rate_is_held_through_a_change_of_its_gap():
+    model = flatout.load("factory", ["arrivals.every.mean@7d=5m"])
+    (option,) = read_options(model, ["arrivals.rate=24 a day"], hold=True)
+    assert final_era(option.model).arrivals.every.mean_us == HOUR

@@ -153,12 +153,12 @@ WARMUP = Field("warmup", Type.TEXT, "Warm-up", "A start to leave out.", "DURATIO
 _OPTIONS = Field(
     "options",
     Type.TEXTS,
-    f"Options (up to {limits.OPTIONS}; join settings with commas)",
+    f"Options (up to {limits.OPTIONS})",
     'Settings joined by commas, or another model. It may have a name: "Hire: review.servers=5".',
     "[NAME: ]SETTING[,SETTING…]",
     most=limits.OPTIONS,
     control="list",
-    placeholder="Hire: review.servers=2",
+    placeholder="Or type settings, as a command takes them",
     singular="option",
     is_required=True,
 )
@@ -171,7 +171,7 @@ _OVER = Field(
     "RANGE",
     most=2,
     control="axes",
-    placeholder="1..6 or 1,2,4",
+    placeholder="1 to 6, or 1,2,4",
 )
 _METRIC = Field("metric", Type.TEXT, "Metric", "A metric.", "NAME", THROUGHPUT, control="choice")
 _HOLD = Field(

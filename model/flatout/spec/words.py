@@ -165,7 +165,9 @@ def _people(model: Model, place: Place, count: int) -> str:
         return f"{name} ticket{'s' * (count != 1)} at once"
     others = [each for each in (*model.stations, *model.pools, *model.kinds) if each is not owner]
     counted = (o for o in others if getattr(o, "servers", 0) or getattr(o, "at_once", None))
-    if role and all(getattr(each, "role", None) != role for each in counted):
+    if role not in (None, "person") and all(
+        getattr(each, "role", None) != role for each in counted
+    ):
         return called(role, count)
     where = "in" if isinstance(owner, Pool) else "at" if isinstance(owner, Station) else "on"
     is_own_role = isinstance(owner, Kind) and name in (role, called(role))
@@ -182,7 +184,8 @@ def _read(place: Place, path: str, value: Any) -> Any:
             return value
         if place.point:
             return Duration.parse(value) if place.annotation is Time else value
-        return read_value(value, place.annotation, path)
+        if place.keys[-1] in fields_of(place.holder):
+            return read_value(value, place.annotation, path)
     return value
 
 

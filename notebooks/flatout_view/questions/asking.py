@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Generator, Mapping
+from functools import partial
 from typing import Any, Literal
 
 from flatout import InputError, Model, limits, run
@@ -11,7 +12,7 @@ from flatout.experiments.levers.overrides import held, overridden, warnings_of
 from flatout.experiments.registry import STUDIES, Study
 from flatout.experiments.runs.trials import Simulator
 from flatout.scenario import Question, Scenario, pairs_of, read_question
-from flatout.spec.words import settings_words
+from flatout.spec.words import input_words, settings_words
 from flatout_view.bridge import Reply
 from flatout_view.bridge.part import Load, Part
 from flatout_view.bridge.runner import PAINT, Steps, is_scenario_changing
@@ -200,9 +201,10 @@ class Asking:
 def _overrides_html(scenario: Scenario) -> str:
     """Where the model's own change ends a slider's setting, it says so, and offers to hold it."""
     model, settings = scenario.model, scenario.settings
-    told = "".join(paragraph(claim.text, "text") for claim in overridden(model, settings, ""))
+    claims = overridden(model, settings, "", partial(input_words, model))
+    told = "".join(paragraph(claim.text, "text") for claim in claims)
     if not told:
         return ""
     again = {path: text for path, text in held(model, settings).items() if path not in settings}
-    button = actions(load_button(", ".join(again), again, "Hold throughout"))
+    button = actions(load_button(settings_words(model, again), again, "Hold throughout"))
     return f'<div class="a-answer a-warning-above">{told}{button}</div>'

@@ -9,6 +9,9 @@ export interface FieldView {
 }
 type OnEdit = (values: string[]) => void;
 
+const VALUE = "<value>";
+const MOST_IN_SIGHT = 6;
+
 function textBox(label: string, placeholder: string, onChange: () => void): HTMLInputElement {
   const attributes = { type: "text", "aria-label": label, placeholder, spellcheck: "false" };
   const box = html("input", { ...attributes, autocapitalize: "off", autocomplete: "off" });
@@ -25,10 +28,10 @@ function fill(box: HTMLInputElement, text: string): void {
   box.value = box.defaultValue = text;
 }
 
-function offer(select: HTMLSelectElement, choices: Choice[], chosen: string): void {
+function offer(select: HTMLSelectElement, choices: Choice[], chosen: string, label = ""): void {
   // A link may name something that the list leaves out.
   const known = choices.some(({ value }) => value === chosen);
-  const all = known ? choices : [...choices, { value: chosen, label: chosen }];
+  const all = known ? choices : [...choices, { value: chosen, label: label || chosen }];
   if (select.dataset.listed !== JSON.stringify(all)) {
     select.dataset.listed = JSON.stringify(all);
     select.replaceChildren(...all.map(({ value, label }) => html("option", { value }, label)));
@@ -42,8 +45,11 @@ function labelled(field: Field, ...children: Node[]): HTMLElement {
 }
 
 class Suggestions {
-  readonly element = html("div", { class: "suggestions" });
+  private readonly offered = html("div");
+  private readonly more = button({ hidden: "" }, () => this.unfold());
+  readonly element = html("div", { class: "suggestions" }, this.offered, this.more);
   private choices: Choice[] = [];
+  private isFolded = true;
 
   constructor(
     private readonly prefix: string,
@@ -52,21 +58,32 @@ class Suggestions {
 
   show(choices: Choice[], isAvailable: (value: string) => boolean): void {
     this.choices = choices;
-    const buttons = this.element.children;
-    while (buttons.length > choices.length) this.element.lastChild?.remove();
+    const isFolded = this.isFolded && choices.length > 2 * MOST_IN_SIGHT;
+    const buttons = this.offered.children;
+    while (buttons.length > choices.length) this.offered.lastChild?.remove();
     choices.forEach(({ value, label }, index) => {
       const shown = (buttons[index] as HTMLElement | undefined) ?? this.add(index);
       setText(shown, this.prefix + label);
-      shown.title = value;
       setAvailable(shown, isAvailable(value));
+      shown.hidden = isFolded && index >= MOST_IN_SIGHT;
     });
+    setText(this.more, `${choices.length - MOST_IN_SIGHT} more…`);
+    this.more.hidden = !isFolded;
+    this.element.hidden = choices.length === 0;
+  }
+
+  private unfold(): void {
+    const folded = [...this.offered.querySelectorAll<HTMLElement>("[hidden]")];
+    for (const each of folded) each.hidden = false;
+    [this.isFolded, this.more.hidden] = [false, true];
+    folded[0]?.focus();
   }
 
   private add(index: number): HTMLElement {
     const added = button({}, () => {
       if (added.ariaDisabled !== "true") this.onPick(this.choices[index].value);
     });
-    return this.element.appendChild(added);
+    return this.offered.appendChild(added);
   }
 }
 
@@ -92,8 +109,43 @@ function choice(first: Field, onEdit: OnEdit): FieldView {
   };
 }
 
-/** A box for each value, and an empty one for the next. */
+/** Makes an option from one of the model's inputs and a value, so that nobody needs its path. */
+function ownOption(onAdd: (option: string) => void) {
+  let inputs: Field["own"] = [];
+  const select = html("select", { "aria-label": "What to change" });
+  const box = textBox("Its new value", "", () => {});
+  const add = button({}, send, "Add");
+  function choose(): void {
+    const now = inputs.find(({ value }) => value === select.value)?.now;
+    box.placeholder = `now ${now}`;
+    box.hidden = add.hidden = now === undefined;
+  }
+  function send(): void {
+    const value = box.value.trim();
+    box.focus();
+    if (!value || add.ariaDisabled === "true") return;
+    onAdd(select.value.split(VALUE).join(value));
+    box.value = box.defaultValue = select.value = "";
+    choose();
+    select.focus();
+  }
+  select.addEventListener("change", choose);
+  box.addEventListener("keydown", ({ key }) => key === "Enter" && send());
+  return {
+    element: html("div", { class: "row own" }, select, box, add),
+    show(own: Field["own"], hasRoom: boolean): void {
+      inputs = own;
+      const chosen = own.some(({ value }) => value === select.value) ? select.value : "";
+      offer(select, [{ value: "", label: "Change something…" }, ...own], chosen);
+      setAvailable(add, hasRoom);
+      choose();
+    },
+  };
+}
+
+/** A box for each value, and an empty one for the next. One that is not being edited shows words. */
 function list(first: Field, onEdit: OnEdit): FieldView {
+  let words: Field["words"] = {};
   const typed = () => rows.map(({ box }) => box.value.trim()).filter(Boolean);
   const send = (values: string[]) => {
     place(values);
@@ -110,23 +162,30 @@ function list(first: Field, onEdit: OnEdit): FieldView {
       send(typed());
       if (remove.hidden) box.focus();
     });
-    return { box, remove, element: html("div", { class: "joined" }, box, remove) };
+    const said = html("span", { class: "said", id: `said-${index}` });
+    box.setAttribute("aria-describedby", said.id);
+    return { box, said, remove, element: html("div", { class: "joined" }, box, said, remove) };
   });
   function place(values: string[]): void {
-    rows.forEach(({ box, remove, element }, index) => {
+    rows.forEach(({ box, said, remove, element }, index) => {
       fill(box, values[index] ?? "");
+      box.title = words[box.value] ?? "";
+      setText(said, box.title);
       element.hidden = index > values.length;
       remove.hidden = index >= values.length;
     });
   }
-  const suggestions = new Suggestions("+ ", (value) =>
-    send([...new Set([...typed(), value])].slice(0, first.most)),
-  );
+  const add = (value: string) => send([...new Set([...typed(), value])].slice(0, first.most));
+  const [suggestions, own] = [new Suggestions("+ ", add), ownOption(add)];
   const boxes = html("div", { class: "boxes" }, ...rows.map(({ element }) => element));
   return {
-    element: labelled(first, boxes, suggestions.element),
-    show({ values, choices, most }) {
+    element: labelled(first, own.element, boxes, suggestions.element),
+    show(field) {
+      const { values, choices, most } = field;
+      const offered = Object.fromEntries(choices.map(({ value, label }) => [value, label]));
+      words = { ...offered, ...field.words };
       place(values);
+      own.show(field.own, values.length < most);
       suggestions.show(choices, (value) => values.length < most && !values.includes(value));
     },
   };
@@ -134,7 +193,7 @@ function list(first: Field, onEdit: OnEdit): FieldView {
 
 function splitAxis(axis: string): [path: string, values: string] {
   const at = axis.lastIndexOf("=");
-  return at < 0 ? [axis, ""] : [axis.slice(0, at), axis.slice(at + 1)];
+  return at < 0 ? [axis, ""] : [axis.slice(0, at), axis.slice(at + 1).replace("..", " to ")];
 }
 
 function axes(first: Field, onEdit: OnEdit): FieldView {
@@ -156,7 +215,7 @@ function axes(first: Field, onEdit: OnEdit): FieldView {
   });
   return {
     element: html("div", { class: "together" }, ...rows.map(({ element }) => element)),
-    show({ values, choices }) {
+    show({ values, choices, words }) {
       ranges = new Map(choices.map(({ value }) => splitAxis(value)));
       const paths = choices.map(({ value, label }) => ({ value: splitAxis(value)[0], label }));
       const none = { value: "", label: "None: draw a curve" };
@@ -164,7 +223,7 @@ function axes(first: Field, onEdit: OnEdit): FieldView {
         const [path, range] = splitAxis(values[index] ?? "");
         const [taken] = splitAxis(values[1 - index] ?? "");
         const free = paths.filter(({ value }) => value !== taken);
-        offer(select, index === 0 ? free : [none, ...free], path);
+        offer(select, index === 0 ? free : [none, ...free], path, words[values[index]]);
         fill(box, range || (ranges.get(path) ?? ""));
         box.hidden = !path;
       });

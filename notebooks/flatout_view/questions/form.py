@@ -2,11 +2,14 @@
 
 from typing import Any, NamedTuple
 
+from flatout import Model
 from flatout.experiments.registry import RUNS, WARMUP, Field, Offer, Request, Study, Type
 from flatout.scenario import Question, Scenario
 from flatout_view.questions.suggestions import offers_of
+from flatout_view.questions.wording import axis_words, option_words, own_options
 
 _YES_OR_NO = {"yes": "Yes", "no": "No"}
+_IN_WORDS = {"list": option_words, "axes": axis_words}
 
 
 class Form(NamedTuple):
@@ -21,7 +24,9 @@ class Form(NamedTuple):
         # A command's link can carry any field. One that does not apply shows only while it is set.
         fields = [each for each in study.fields if each.applies(model) or question.texts(each.key)]
         fields += [each for each in (RUNS, WARMUP) if question.texts(each.key)]
-        return cls(study, [_control(each, offers.get(each.name), question) for each in fields])
+        return cls(
+            study, [_control(model, each, offers.get(each.name), question) for each in fields]
+        )
 
     @property
     def pairs(self) -> list[tuple[str, str]]:
@@ -36,17 +41,20 @@ class Form(NamedTuple):
         return dict(self.pairs).get(WARMUP.key) or WARMUP.default
 
 
-def _control(field: Field, offer: Offer | None, question: Question) -> dict[str, Any]:
+def _control(model: Model, field: Field, offer: Offer | None, question: Question) -> dict[str, Any]:
     if field.type is Type.FLAG:
         offer = Offer(_YES_OR_NO, ["yes" if field.default else "no"])
     offer = offer or Offer({})
     texts = question.texts(field.key) or offer.default or field.texts(field.default)
+    in_words = _IN_WORDS.get(field.control)
     return {
         "kind": field.control,
         "key": field.key,
         "label": field.label,
         "values": [text for text in texts if text],
         "choices": [{"value": value, "label": label} for value, label in offer.choices.items()],
+        "words": {text: in_words(model, text) for text in texts if text and in_words},
+        "own": own_options(model) if field.control == "list" else [],
         "placeholder": field.placeholder,
         "most": field.most,
     }

@@ -7,6 +7,7 @@ from flatout.experiments.compare.comparison import Comparison
 from flatout.experiments.compare.differences import Finding
 from flatout.experiments.compare.judging import Option
 from flatout.log.metric_table import Unit, describe
+from flatout.spec.words import settings_words
 from flatout_view.report.markup import card, option_buttons, paragraph, tag
 from flatout_view.report.scales import Scale
 from flatout_view.report.strips import Strip, band, rule, strips, whisker
@@ -21,8 +22,14 @@ def picture(found: Comparison, interactive: bool) -> str:
     moved = [name for name in parts if any(o.all_judged[name].matters for o in found.options)]
     charts = "".join(_chart(found, metric) for metric in [*first.weighed, *moved[:_MOST_PARTS]])
     # The page has the options in its form.
-    meanings = "" if interactive else "".join(map(paragraph, found._meanings))
+    meanings = "" if interactive else "".join(map(paragraph, _meanings(found)))
     return f'<div class="a-cards">{charts}</div>{_sentences(found, interactive)}{meanings}'
+
+
+def _meanings(found: Comparison) -> list[str]:
+    model = found.baseline.header.model
+    named = (option for option in found.options if option.settings)
+    return [f"{o.name}: {settings_words(model, o.settings)}." for o in named] if model else []
 
 
 def tone_of(option: Option, metric: str) -> str:

@@ -62,7 +62,7 @@ def _picker(axes: tuple[Axis, ...]) -> str:
         pairs = list(zip(axes, texts, strict=True))
         settings = {k: v for axis, text in pairs for k, v in axis.settings(text).items()}
         button = load_button(
-            ", ".join(f"{a.path}={text}" for a, text in pairs), settings, texts[-1]
+            ", ".join(f"{a.label} {text}" for a, text in pairs), settings, texts[-1]
         )
         groups.setdefault(texts[0] if len(axes) == 2 else "", []).append(button)
     lists = {name: f'<div class="a-actions">{"".join(each)}</div>' for name, each in groups.items()}

@@ -47,7 +47,7 @@ def crews_of(model: Model) -> list[Crew]:
 
     def crew(at: int) -> Crew:
         pool, is_shared = pools[at], at >= len(model.stations)
-        is_plain = pool.role and roles.count(called(pool.role)) == 1
+        is_plain = pool.role not in (None, "person") and roles.count(called(pool.role)) == 1
         place = "" if is_plain else f" {'in' if is_shared else 'at'} {pool.name}"
         drives_trains = all(model.stations[station].departs for station in served[at])
         are_people = not (drives_trains or _MACHINES.search(pool.role or pool.name))

@@ -31,11 +31,17 @@ class Input:
     station: str | None = None
 
     @property
+    def text(self) -> str:
+        """Its value, as a setting gives it."""
+        is_absent = self.path == "wip_limit" and not self.value
+        return "none" if is_absent else as_text(self.unit, self.value)
+
+    @property
     def span(self) -> str:
         """A range that is worth a look, as a sweep reads it."""
         match self.unit:
             case Unit.CHANCE if not self.path.endswith(".per_deploy"):
-                return "0..0.9"
+                return "0%..90%"
             case Unit.COUNT:
                 least = 20 if self.path.endswith(("wip_limit", ".at_once")) else 6
                 return f"1..{min(max(2 * int(self.value), least), limits.SERVERS)}"

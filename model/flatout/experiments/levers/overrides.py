@@ -2,13 +2,20 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from flatout.log.claims import Claim, Says, listed, worded
 from flatout.spec.durations import Duration
 from flatout.spec.model import Model
-from flatout.spec.settings import Settings, can_change, parse_setting, parse_value, split_time
+from flatout.spec.settings import (
+    Settings,
+    as_gap,
+    can_change,
+    parse_setting,
+    parse_value,
+    split_time,
+)
 
 # To set any part of a time moves the others.
 _PART_OF_A_TIME = re.compile(
@@ -20,9 +27,9 @@ def held(model: Model, settings: Mapping[str, str]) -> dict[str, str]:
     """The same settings, each made again wherever one of the model's changes would undo it."""
     again = {}
     for path, at in _undone(model, settings):
-        untimed = split_time(path)[0]
+        untimed, text = as_gap(model, split_time(path)[0], settings[path])
         if can_change(model, untimed):
-            again[f"{untimed}@{at}"] = settings[path]
+            again[f"{untimed}@{at}"] = text
             continue
         # A whole part, such as a station's rework, cannot be set during a run, but its values can.
         whole = parse_value(untimed, settings[path])
@@ -45,7 +52,9 @@ def _within(data: object, keys: str) -> object:
     return data.get(keys, next((each for each in below if each is not None), None))
 
 
-def overridden(model: Model, settings: Mapping[str, str], mend: str) -> list[Claim]:
+def overridden(
+    model: Model, settings: Mapping[str, str], mend: str, called: Callable[[str], str] = str
+) -> list[Claim]:
     """A warning, if the model's own changes cut any of the settings short."""
     first = dict(reversed(_undone(model, settings)))
     ended = tuple(path for path in settings if path in first)
@@ -53,7 +62,7 @@ def overridden(model: Model, settings: Mapping[str, str], mend: str) -> list[Cla
     def sentence(at: Duration) -> str:
         paths = [path for path in ended if first[path] == at]
         s, ends, it = ("s", "end", "them") if paths[1:] else ("", "ends", "it")
-        subject = f"The setting{s} of {listed(paths)}"
+        subject = f"The setting{s} of {listed([called(path) for path in paths])}"
         return f"{subject} {ends} at {at}, when the model's own change overrides {it}."
 
     text = " ".join([*map(sentence, sorted(set(first.values()))), mend]).strip()
@@ -111,5 +120,7 @@ def changes_of(model: Model, path: str) -> list[Duration]:
 
 
 def _overlap(first: str, second: str) -> bool:
-    one, other = (f"{_PART_OF_A_TIME.sub('', path)}." for path in (first, second))
+    # A rate is another way to write the gap.
+    paths = (re.sub(r"(?<=\.)rate$", "every", path) for path in (first, second))
+    one, other = (f"{_PART_OF_A_TIME.sub('', path)}." for path in paths)
     return one.startswith(other) or other.startswith(one)

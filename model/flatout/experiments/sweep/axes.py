@@ -15,7 +15,7 @@ from flatout.spec.reader import located
 from flatout.spec.settings import split_path, split_time
 from flatout.spec.words import input_words
 
-_RANGE = re.compile(r"([^:]+?)\s*\.\.\s*([^:]+?)\s*(?::\s*([0-9]{1,9}))?")
+_RANGE = re.compile(r"([^:]+?)\s*(?:\.\.|\sto\s)\s*([^:]+?)\s*(?::\s*([0-9]{1,9}))?")
 _COUNTS = re.compile(
     r"(.+\.)?(servers|at_once|batch\.size|rework\.limit|priority)|wip_limit|initial\..+"
 )

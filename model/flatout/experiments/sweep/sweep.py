@@ -127,7 +127,7 @@ class Sweep(Answer):
         ]
         return Table(
             metric.column_over(self.setup.measured),
-            [f"{down.path} \\ {across.path}", *across.texts],
+            [f"{down.label} \\ {across.label}", *across.texts],
             rows,
             (),
             True,

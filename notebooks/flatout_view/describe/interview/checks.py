@@ -1,13 +1,14 @@
 """Holds the answers against each other, with the traffic equations of the model that they write."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
 
-from flatout.spec.durations import WEEK
+from flatout.spec.durations import MINUTE, WEEK
 from flatout.spec.hours import Hours
 from flatout.spec.loading import parse_model
 from flatout.spec.model import Model
@@ -38,8 +39,10 @@ class Doubt:
 
 def doubts(answers: Answers, model: Model) -> list[Doubt]:
     """`model` is the one that `answers` wrote."""
-    loads = _loads(answers, model)
-    return [*_of_engineers(answers, loads[""]), *_of_steps(answers, loads), *_of_target(answers)]
+    own, agents = _loads(answers, model), _agents_loads(answers, model)
+    found = [*_of_engineers(answers, own[""], agents[""]), *_of_steps(answers, own)]
+    # The team's own changes must add up before there is any room to speak of.
+    return [*(found or _of_agents(answers, own, agents)), *_of_target(answers)]
 
 
 def _loads(answers: Answers, model: Model) -> dict[str, float]:
@@ -53,8 +56,49 @@ def _loads(answers: Answers, model: Model) -> dict[str, float]:
     }
 
 
-def _of_engineers(answers: Answers, load: float) -> Iterator[Doubt]:
-    if _IDLE <= load <= _FULL:
+def _agents_loads(answers: Answers, model: Model) -> defaultdict[str, float]:
+    """As `_loads`, of the agents' changes, if an agent is answered as soon as it asks."""
+    loads: defaultdict[str, float] = defaultdict(float)
+    if not answers["agents"]:
+        return loads
+    flow = traffic(msgspec.structs.replace(model, kinds=model.kinds[1:]))
+    work_us = dict(zip(model.station_names, flow.work_us, strict=True))
+    week_us = Hours(answers["hours"]).weekly_us
+    changes = answers["agents"] * week_us / answers["rounds"] / MINUTE
+    changes /= answers["agent_minutes"] + answers["steer_minutes"]
+    for station in model.stations:
+        if station.pools:
+            loads[""] += changes * work_us[station.name] / answers["engineers"] / week_us
+        elif isinstance(station.servers, int):
+            loads[station.name] = changes * work_us[station.name] / station.servers / week_us
+    return loads
+
+
+def _of_agents(
+    answers: Answers, own: dict[str, float], agents: dict[str, float]
+) -> Iterator[Doubt]:
+    """Only the busiest, since the fewer agents that suit them suit all."""
+    people = ["", *(step["name"] for step in answers["steps"] if step["who"] == "people")]
+    name = min(people, key=lambda each: (_FULL - own[each]) / (agents[each] or 1e-9))
+    if (load := own[name] + agents[name]) <= 1:
+        return
+    count, room = answers["agents"], (_FULL - own[name]) / agents[name]
+    fewer = math.floor(count * room)
+    mends = [Mend(f"We run {_counted(fewer, 'agent')}", {"agents": fewer})]
+    cycle = answers["agent_minutes"] + answers["steer_minutes"]
+    if room and (longer := _round(cycle / room - answers["steer_minutes"])) <= 10_000:
+        mends.append(Mend(f"An agent works alone for {longer:,g} min", {"agent_minutes": longer}))
+    yield Doubt(
+        f"With the changes of {_counted(count, 'agent')} beside the team's own, "
+        f"{name or 'the engineers'} could need {load:.0%} of the week. "
+        "If work really piles up there, go on. If not, which is off?",
+        ("agents", "agent_minutes"),
+        mends,
+    )
+
+
+def _of_engineers(answers: Answers, load: float, for_agents: float) -> Iterator[Doubt]:
+    if _IDLE - for_agents <= load <= _FULL:
         return
     engineers, shipped, hours = answers["engineers"], answers["shipped"], answers["code_hours"]
     people = f"{engineers:,} {'person' if engineers == 1 else 'people'}"
@@ -74,7 +118,8 @@ def _of_engineers(answers: Answers, load: float) -> Iterator[Doubt]:
     elif load > _FULL:
         said = f"would be busy {load:.0%} of the week before any meeting or agent"
     else:
-        said = f"fill only {load:.0%} of their week, so agents would look too easy to absorb"
+        share = f"{load + for_agents:.0%}"
+        said = f"fill only {share} of their week, so agents would look too easy to absorb"
     keys = ("engineers", "hours", "shipped", "code_hours")
     yield Doubt(f"At these times, {people} {said}. Which is off?", keys, mends, load >= 1)
 
@@ -121,6 +166,10 @@ def _of_target(answers: Answers) -> Iterator[Doubt]:
         ("target_days",),
         [Mend(f"Within {usual} days", {"target_days": usual})],
     )
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _round(number: float) -> float:

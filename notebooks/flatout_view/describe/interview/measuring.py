@@ -10,7 +10,7 @@ from flatout.history.fitting.shifts import hours_of
 from flatout.history.fitting.visits import End, Visits, visits_of
 from flatout.history.fitting.window import Window, by_wall_clock
 from flatout.spec.durations import MINUTE, WEEK
-from flatout_view.describe.interview.questions import FIELDS, OWN_STATIONS
+from flatout_view.describe.interview.questions import FIELDS, OWN_STATIONS, SEEN
 
 _FEWEST_VISITS = 10
 _LONGEST_WEEK_US = 70 * 60 * MINUTE
@@ -35,7 +35,7 @@ def measured_in(log: Log) -> dict[str, Any]:
     if history and history.people:
         since = window.start_us // WEEK
         counts = (np.median(weekly[since:] or [0]) for weekly in history.people.values())
-        found["engineers"] = round(max(counts))
+        found[SEEN] = round(max(counts))
     visits = visits_of(log)
     found |= _of_stations(log, visits[visits.entered_us >= window.start_us])
     return {key: value for key, value in found.items() if _is_in_range(key, value)}
@@ -64,4 +64,5 @@ def _of_stations(log: Log, visits: Visits) -> dict[str, Any]:
 
 
 def _is_in_range(key: str, value: Any) -> bool:
-    return isinstance(value, list) or FIELDS[key].least <= value <= FIELDS[key].most
+    asked = FIELDS["engineers" if key == SEEN else key]
+    return isinstance(value, list) or asked.least <= value <= asked.most

@@ -5,7 +5,7 @@ from typing import Any
 
 from flatout.spec.hours import Hours
 from flatout_view.describe.forms import Field, Path, week_of
-from flatout_view.describe.interview.questions import QUESTIONS, STEP_FIELDS, Answers, Asked
+from flatout_view.describe.interview.questions import QUESTIONS, SEEN, STEP_FIELDS, Answers, Asked
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,10 @@ def pages_of(answers: Answers) -> list[Page]:
         keys = [each.key for each in question.fields]
         wanted = (each.key for each in asked if each.key not in ("name", "elsewhere"))
         is_measured = all(key in answers.measured for key in wanted)
-        pages.append(Page(question.title, question.help, keys, fields, is_measured))
+        said = question.help
+        if "engineers" in keys and (seen := answers.measured.get(SEEN)):
+            said += f" Your history shows at least {seen:,}, but it does not see everyone."
+        pages.append(Page(question.title, said, keys, fields, is_measured))
     return pages
 
 

@@ -13,7 +13,10 @@ from flatout.spec.model import Name
 from flatout.spec.reader import located, read_value
 
 OWN_STATIONS = ("code", "generate", "steer", "ci", "review", "release")
+SEEN = "people_seen"
+"""What a history shows in place of the engineers: the most at one station, such as reviewers."""
 _MOST_STEPS = 12
+_USUAL_CHANGES_EACH = 2.5
 
 
 @dataclass(frozen=True)
@@ -128,8 +131,11 @@ class Answers:
     def __getitem__(self, key: str) -> Any:
         if key in self._known:
             return self._known[key]
+        if key == "engineers" and "shipped" in self.measured:
+            usual = math.ceil(self.measured["shipped"] / _USUAL_CHANGES_EACH)
+            return min(max(usual, self.measured.get(SEEN, 1)), FIELDS[key].most)
         if key == "shipped":
-            return math.ceil(2.5 * self["engineers"])
+            return math.ceil(_USUAL_CHANGES_EACH * self["engineers"])
         if key == "agents":
             return self["engineers"] // 4
         if key == "target_days":

@@ -26,10 +26,13 @@ export function detoursOf({ loops, bypasses, has_defects, stations, kinds }: Sce
   const back: [number, number][] = has_defects ? [...loops, [stations.length, -1]] : loops;
   const beneath = assignLanes(back);
   const over = assignLanes(bypasses.map(({ from, to }) => [to, from]));
+  // Lanes are too close for a word each, so the longest loop is labelled for them all.
+  const reaches = loops.map(([from, to]) => from - to);
+  const longest = reaches.lastIndexOf(Math.max(...reaches));
   return [
     ...back.map(([from, to], at): Detour => {
       const look = to < 0 ? "defects" : "rework";
-      return { from, to, look, label: look, lane: beneath[at] };
+      return { from, to, look, label: to < 0 || at === longest ? look : "", lane: beneath[at] };
     }),
     ...bypasses.map(({ from, to, kinds: passing }, at): Detour => {
       return { from, to, look: "bypass", label: whoPasses(passing, kinds), lane: -over[at] };

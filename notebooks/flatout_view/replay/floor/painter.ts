@@ -49,7 +49,7 @@ function detourShape({ look, label: text }: Detour, route: Point[]): SVGElement 
     svg("path", { class: "dashed", d: line }),
     svg("path", { d: `M${barb(1)}L${at(end)}L${barb(-1)}` }),
   );
-  if (distance(out, back) < LETTER_PX * text.length + BESIDE_LABEL_PX) return shape;
+  if (!text || distance(out, back) < LETTER_PX * text.length + BESIDE_LABEL_PX) return shape;
   const middle = along([out, back], 0.5);
   const label = svg("text", { ...middle }, text);
   if (out.y !== back.y) setAttributes(label, { transform: `rotate(90 ${at(middle)})` });
