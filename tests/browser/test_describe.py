@@ -1,5 +1,6 @@
 """A team is described, edited and kept through the page alone."""
 
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
@@ -9,6 +10,11 @@ from flatout.scenario import Scenario
 from flatout.spec.loading import example_text, parse_model
 from flatout_view.describe.interview.questions import Answers
 from flatout_view.describe.interview.writing import model_text
+
+RELEASED_TEAM = Path(__file__).parents[1] / "fixtures/browser-edited-model-1.txt"
+_KEEP_AS_THE_RELEASE_DID = (
+    "(query) => sessionStorage.setItem(`flatout edited model 1 ${location.pathname}`, query)"
+)
 
 
 def sees_team(reader, **given):
@@ -64,6 +70,28 @@ def test_a_station_is_added_named_and_undone_and_the_text_is_completed(warm):
     warm.sees_model(f"{text}wip_limit: 0")
 
 
+def test_a_team_is_uploaded_deleted_and_brought_back(warm, tmp_path):
+    page, text = warm.page, example_text("factory").replace("Software factory", "Ours")
+    (file := tmp_path / "ours.yaml").write_text(text)
+    listed = page.get_by_role("combobox", name="Example")
+    warm.press("Saved teams")
+    page.get_by_label("A team's file").set_input_files(file)
+    warm.sees_model(text)
+    warm.press("Delete Ours")
+    expect(listed.locator("optgroup[label='Your teams']")).to_have_count(0)
+    warm.press("Bring it back")
+    expect(listed.locator("optgroup[label='Your teams']")).to_have_text("Ours")
+
+
+def test_an_option_is_made_without_its_path(warm):
+    page = warm.page
+    page.get_by_role("tab", name="Compare").click()
+    page.get_by_label("What to change").select_option(label="number of reviewers")
+    page.get_by_label("Its new value").fill("5")
+    page.keyboard.press("Enter")
+    warm.sees("setting the number of reviewers to 5 (5 reviewers)")
+
+
 def test_a_reload_keeps_the_team_its_draft_and_undo(read):
     reader = read("?review.servers@7d=2")
     page, own = reader.page, example_text("factory").replace("Software factory", "Ours")
@@ -71,8 +99,10 @@ def test_a_reload_keeps_the_team_its_draft_and_undo(read):
     expect(page.get_by_role("combobox", name="Example")).to_contain_text("Ours")
     reader.edit_model(draft := own.replace("horizon", "horizn"))
     reader.sees("horizn: unknown key")
+    page.evaluate(_KEEP_AS_THE_RELEASE_DID, RELEASED_TEAM.read_text().strip())
     page.reload()
     reader.opened.wait_for()
+    expect(page.get_by_role("combobox", name="Example")).to_contain_text("Edited model")
     reader.sees("horizn: unknown key")
     reader.sees_model(draft)
     reader.press("Undo the last change")

@@ -75,6 +75,8 @@ def test_only_what_was_never_touched_is_assumed():
     paths = ["review.time.mean", "kinds.feature.every.mean", "review.rework.chance", "ci.time.mean"]
     assert [is_assumed(model, path) for path in paths] == [False, False, True, True]
     assert len(model_text(Answers({})).splitlines()) < 25
+    steps = described(steps=[{"name": "QA"}, {"name": "Audit", "people": 1}])
+    assert [is_assumed(steps, f"{name}.servers") for name in ("QA", "Audit")] == [True, False]
 
 
 @pytest.mark.parametrize(
@@ -272,3 +274,9 @@ def test_a_team_and_its_answers_as_a_browser_keeps_them_still_open():
     assert Scenario.from_link(team["query"]).model.name == "Payments"
     answers = Answers(kept["given"], kept["measured"])
     assert not any(map(answers.are_assumed, kept["given"]))
+
+
+def test_the_edited_model_that_the_release_kept_gives_its_run():
+    stored = Path(__file__).parents[1] / "fixtures/browser-edited-model-1.txt"
+    scenario = Scenario.from_link(stored.read_text().strip())
+    assert flatout.run(scenario.model).hash.startswith("df1d7e6f40d09253")

@@ -321,3 +321,9 @@ def test_a_rate_is_held_through_a_change_of_its_gap():
     model = flatout.load("factory", ["arrivals.every.mean@7d=5m"])
     (option,) = read_options(model, ["arrivals.rate=24 a day"], hold=True)
     assert final_era(option.model).arrivals.every.mean_us == HOUR
+
+
+def test_compares_options_do_not_stop_a_sweep():
+    page = Page("ask=sweep&runs=2&over=review.servers=1,2&option=wip_limit=9")
+    assert page.data == as_json(flatout.sweep(model(), ["review.servers=1,2"], runs=2))
+    assert "option=wip_limit" in page.view.form["query"]

@@ -34,7 +34,6 @@ class Structure:
         self._before: Data = parse_yaml(text)
         self.data: Data = _unshared(self._before)
         self.notes: list[str] = []
-        self.removed: list[Renaming] = []
 
     def text(self) -> str:
         text = with_changes(self._text, self._before, self.data)
@@ -100,7 +99,6 @@ class Structure:
             raise InputError(f"{name} is the only station; add another before you remove it")
         gone = parts.pop(at)
         mentions = Renaming(self.model, listing, name, name)
-        self.removed.append(mentions)
         if listing == "stations":
             self._without_station(name, parts[at]["name"] if at < len(parts) else None)
         elif listing == "pools":

@@ -108,6 +108,12 @@ def input_words(model: Model, path: str) -> str:
     return f"tickets waiting at {place.of} at first" if place.of else label
 
 
+def value_words(model: Model, path: str, value: object) -> str:
+    """Such as "14 a day", "25 min" or "20%"."""
+    place = place_of(model, path)
+    return _value(place, _read(place, path, value))
+
+
 def setting_words(model: Model, path: str, value: object) -> str:
     """A clause that starts in lower case: "from day 30, 45 agents", "review takes 25 min"."""
     untimed, at = split_time(path, model.start)

@@ -113,6 +113,7 @@ export class TeamList implements Panel {
     const files = [...(this.file.files ?? [])];
     this.file.value = "";
     if (files.length === 0) return;
+    this.note.replaceChildren();
     await this.bridge.upload(files, MOST_BYTES, "A team's file is a small YAML file.");
     const { data } = await this.bridge.call<(Team & { problem?: string })[]>("upload");
     const read = data.filter(({ problem }) => !problem);

@@ -130,7 +130,11 @@ function ownOption(onAdd: (option: string) => void) {
     select.focus();
   }
   select.addEventListener("change", choose);
-  box.addEventListener("keydown", ({ key }) => key === "Enter" && send());
+  box.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault(); // or the same press opens the list, which takes the focus
+    send();
+  });
   return {
     element: html("div", { class: "row own" }, select, box, add),
     show(own: Field["own"], hasRoom: boolean): void {

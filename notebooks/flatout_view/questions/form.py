@@ -23,6 +23,9 @@ class Form(NamedTuple):
         model, offers = scenario.model, offers_of(study, scenario)
         # A command's link can carry any field. One that does not apply shows only while it is set.
         fields = [each for each in study.fields if each.applies(model) or question.texts(each.key)]
+        if study.name == "sweep" and not any(question.texts("target")):
+            # Compare's options stay in the question, and a sweep tries them only against a target.
+            fields = [each for each in fields if each.key != "option"]
         fields += [each for each in (RUNS, WARMUP) if question.texts(each.key)]
         return cls(
             study, [_control(model, each, offers.get(each.name), question) for each in fields]

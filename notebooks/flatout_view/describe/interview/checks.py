@@ -84,7 +84,9 @@ def _of_agents(
         return
     count, room = answers["agents"], (_FULL - own[name]) / agents[name]
     fewer = math.floor(count * room)
-    mends = [Mend(f"We run {_counted(fewer, 'agent')}", {"agents": fewer})]
+    steps = [step["name"] for step in answers["steps"]]
+    mends = _step_mends(answers, steps.index(name), load) if name else []
+    mends += [Mend(f"We run {_counted(fewer, 'agent')}", {"agents": fewer})] * (fewer > 0)
     cycle = answers["agent_minutes"] + answers["steer_minutes"]
     if room and (longer := _round(cycle / room - answers["steer_minutes"])) <= 10_000:
         mends.append(Mend(f"An agent works alone for {longer:,g} min", {"agent_minutes": longer}))
@@ -125,27 +127,33 @@ def _of_engineers(answers: Answers, load: float, for_agents: float) -> Iterator[
 
 
 def _of_steps(answers: Answers, loads: dict[str, float]) -> Iterator[Doubt]:
-    given = (answers.measured | answers.given).get("steps", [])
     for at, step in enumerate(answers["steps"]):
         if step["who"] != "people" or (load := loads[step["name"]]) <= _FULL:
             continue
-
-        def mend(label: str, at: int = at, **change: float) -> Mend:
-            return Mend(label, {"steps": [*given[:at], given[at] | change, *given[at + 1 :]]})
-
         name, count, shipped = step["name"], step["people"], answers["shipped"]
-        people, minutes = math.ceil(count * load / _USUAL), _round(step["minutes"] * _USUAL / load)
         said = f"can take only about {_round(shipped / load):,g} of the {shipped:,g} changes a week"
         yield Doubt(
             f"At this time, {count} {'person' if count == 1 else 'people'} in {name} "
             f"{said if load >= 1 else f'would be busy {load:.0%} of the week'}. Which is off?",
             ("steps",),
-            [
-                mend(f"{name} has {people:,} people", people=people),
-                mend(f"{name} takes {minutes:g} min", minutes=minutes),
-            ],
+            _step_mends(answers, at, load),
             load >= 1,
         )
+
+
+def _step_mends(answers: Answers, at: int, load: float) -> list[Mend]:
+    given, step = (answers.measured | answers.given)["steps"], answers["steps"][at]
+
+    def mend(label: str, **change: float) -> Mend:
+        steps = [*given[:at], given[at] | change, *given[at + 1 :]]
+        return Mend(f"{step['name']} {label}", {"steps": steps})
+
+    people = math.ceil(step["people"] * load / _USUAL)
+    minutes = _round(step["minutes"] * _USUAL / load)
+    return [
+        mend(f"has {people:,} people", people=people),
+        mend(f"takes {minutes:g} min", minutes=minutes),
+    ]
 
 
 def _of_target(answers: Answers) -> Iterator[Doubt]:

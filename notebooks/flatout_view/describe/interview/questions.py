@@ -192,5 +192,6 @@ def _steps(given: list[dict[str, Any]]) -> list[dict[str, Any]]:
         read = {each.key: _read(each, step.get(each.key, each.default)) for each in STEP_FIELDS}
         if read["name"].lower() in (*OWN_STATIONS, *(each["name"].lower() for each in steps)):
             raise InputError(f"there is a step called {read['name']} already; give another name")
-        steps.append(read | {"assumed": [key for key in ("minutes", "back") if key not in step]})
+        numbers = ["people"] * (read["who"] == "people") + ["minutes", "back"]
+        steps.append(read | {"assumed": [key for key in numbers if key not in step]})
     return steps

@@ -144,7 +144,7 @@ def _step(step: dict[str, Any], answers: Answers, pools: list[str]) -> dict[str,
         "nobody": {"servers": "unlimited"},
     }
     price = answers["engineer_price"] if step["who"] == "people" else 0
-    keys = {"minutes": "time", "back": "rework"}
+    keys = {"people": "servers", "minutes": "time", "back": "rework"}
     return {
         "name": step["name"],
         **staff[step["who"]],

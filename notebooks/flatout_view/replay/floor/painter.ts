@@ -72,7 +72,9 @@ export class Painter {
 
   drawDetours(detours: Detour[], routes: Map<string, Point[]>): void {
     const routeOf = ({ from, to }: Detour) => routes.get(loopKey(from, to)) as Point[];
-    this.loops.replaceChildren(...detours.map((detour) => detourShape(detour, routeOf(detour))));
+    // An outer detour crosses the inner lanes, and must pass behind their labels.
+    const inwards = [...detours].sort((one, other) => Math.abs(other.lane) - Math.abs(one.lane));
+    this.loops.replaceChildren(...inwards.map((detour) => detourShape(detour, routeOf(detour))));
   }
 
   draw({ tokens, seats, overflows, chosen }: Frame): void {
