@@ -182,6 +182,18 @@ def test_an_unknown_repository_is_named_and_saves_nothing(fetch, request, has_to
     assert "octo/typo: GitHub has no such repository" in done.err
 
 
+def test_a_fetch_that_finds_no_pull_request_says_so_and_saves_nothing(fetch):
+    assert "no pull requests opened from 2030-01-01 on" in fetch("octo/app --since 2030-01-01").err
+    assert not Path("prs.json").exists()
+
+
+def test_a_refusal_is_not_said_to_be_mended_by_fetching_again(fetch):
+    done = fetch("octo/app octo/typo")
+    assert "250 pull requests of octo/app." in done.out
+    assert "octo/typo: GitHub has no such repository" in done.err
+    assert "again" not in done.err
+
+
 def test_a_renamed_repository_is_followed(fetch, github):
     def moved(asked):
         there = {"Location": asked.path.replace("octo/old", "octo/app")}

@@ -8,9 +8,11 @@ import pytest
 
 import flatout
 from flatout.history.forecasting.epic_times import Courses
-from flatout.history.forecasting.last_week import last_week
+from flatout.history.forecasting.last_week import EpicChange, last_week
 from flatout.history.forecasting.outcome import finish_of, what_came
 from flatout.history.forecasting.weeks import Lives
+from flatout.log.reading import parse_log
+from flatout.log.writing import log_chunks
 from flatout.spec.durations import WEEK
 from tests.support.made_up import MONDAY, epics_export
 
@@ -151,11 +153,36 @@ def test_a_ticket_that_waits_for_review_is_chased_and_one_in_the_backlog_is_not(
     assert chase[0].why == "has waited 8 days at Review"
 
 
+def test_without_stages_todays_status_says_whom_to_chase_but_not_in_a_look_back():
+    lines = [f"S-{n},Done,{day(n)},{day(n + 0.9)}" for n in range(140)]
+    statuses = ("To Do", "In Progress", "Blocked")
+    lines += [f"T-{n},{status},{day(130 - n)}," for n, status in enumerate(statuses)]
+    log = imported("\n".join(["Issue key,Status,Created,Resolved", *lines]).encode())
+    for each in (log, parse_log(b"".join(log_chunks(log)))):
+        blocked, quiet = flatout.forecast(each, by="4w").chase
+        assert blocked.why == "is “Blocked”, with no recorded activity for 11 days"
+        assert (quiet.ticket, quiet.reason) == ("T-1", "quiet")
+    assert {each.status for each in flatout.forecast(log, now="135d", by="4w").open} == {""}
+
+
 def test_nothing_looks_abandoned_where_every_ticket_was_finished():
     log = board(*((f"L-{n}", "", n, 139) for n in range(9)))
     found = flatout.forecast(log, now="130d", by="4w")
     assert len(found.open) == 9
     assert not any(each.likely_abandoned for each in found.open)
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        ((1, 3, 0.19, 0.18), "is much the same, at 18%"),
+        ((0, 0, 0.2, 0.3), "by how other work went"),
+        ((0, 1, 0.5, 0.3), "The reason is pace"),
+        ((4, 1, 0.5, 0.3), "The reason is scope"),
+    ],
+)
+def test_a_reason_is_given_only_for_a_change_that_it_explains(change, said):
+    assert said in EpicChange("E", *change).words
 
 
 def test_a_week_is_told_with_its_reason():

@@ -137,5 +137,10 @@ def test_odd_rows_do_not_move_a_fits_arrivals(first, last, said):
     assert said in " ".join(odd.notes)
 
 
-def test_a_fit_opens_with_a_stall():
-    assert flatout.fit(stalled(28)).verdict.startswith("The team has stopped finishing")
+def test_a_fit_opens_with_a_stall_and_its_model_promises_nothing_of_today():
+    fitted = flatout.fit(stalled(28))
+    assert fitted.verdict.startswith("The team has stopped finishing")
+    verdict = flatout.replicate(fitted.model, runs=2).headline
+    assert "had stalled" in verdict
+    assert "keeps up" not in verdict
+    assert "only if the stall ends" in flatout.forecast(fitted.model, by="1w", runs=19).verdict

@@ -105,6 +105,7 @@ def test_epics_and_tickets_have_their_titles_and_links_in_the_page_and_its_repor
     assert f"Burn-up of {name}" in view.epics
     assert [name, name] in map(list, view.subject["epics"][: len(found.epics.each)])
     report = call(view, "report").content.decode()
+    assert " tickets in APP, from 1 January 2024 to " in report
     for markup in (view.open_now, report):
         assert f'<a href="https://jira.example/{chased}"' in markup
         assert f"Mend &lt;b&gt;part&lt;/b&gt; {chased[4:]}<" in markup

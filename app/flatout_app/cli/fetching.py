@@ -78,12 +78,12 @@ def fetch(
             is_stopped = True
     if fetcher.has_news:
         write_atomically(output, [fetcher.content()])
-        print(f"Saved {fetcher.counts}. Next: flatout import {shlex.quote(str(output))}")
+        print(f"Saved {fetcher.summary}. Next: flatout import {shlex.quote(str(output))}")
         if not token:
             print("A token in GH_TOKEN would add reviews, drafts, sizes and CI.", file=sys.stderr)
         if partial := fetcher.partial:
-            rest = "Run the same command again to fetch the rest."
-            print(harmless(f"This is partial: {partial}. {rest}"), file=sys.stderr)
+            rest = " Run the same command again to fetch the rest." * fetcher.can_go_on
+            print(harmless(f"This is partial: {partial}.{rest}"), file=sys.stderr)
     raise typer.Exit(_INTERRUPTED if is_stopped else int(fetcher.partial is not None))
 
 

@@ -161,7 +161,7 @@ def _print_epics(found: "flatout.Forecast") -> None:
     print(f"\n{found.epics_verdict}\n")
     rows = [
         (
-            each.name,
+            each.name + " (idle)" * (not each.is_under_way),
             f"{each.done:,}",
             f"{len(each.open):,}",
             chance_words(each.chance),
@@ -187,9 +187,11 @@ def _print_chase(found: "flatout.Forecast") -> None:
 
 def _print_tickets(found: "flatout.Forecast", heading: str, numbers: set[int]) -> None:
     chosen = sorted((t for t in found.open if t.number in numbers), key=lambda each: each.chance)
+    if not chosen:
+        return
     print(f"\n{harmless(heading)}\n")
     rows = [
-        (str(each.ticket), each.station, rounded(each.age_hours * HOUR), each.chance_words)
+        (str(each.ticket), each.place, rounded(each.age_hours * HOUR), each.chance_words)
         for each in chosen[:_MOST_SHOWN]
     ]
     print_table([("ticket", "station", "age", "chance"), *rows])

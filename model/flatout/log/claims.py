@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 
 from flatout.frames import Tabular
 from flatout.spec.durations import DAY
+from flatout.spec.fitted import predates_stall
 from flatout.spec.model import Kind, Model
 from flatout.spec.network import called, days_off, pools_of
 
+_PREDATES_STALL = "The team had stalled when this model was fitted, so it says nothing of today."
 _RATE_PERIODS = (("day", 1), ("week", 7), ("month", 365.25 / 12), ("year", 365.25))
 
 
@@ -83,15 +85,16 @@ def listed(words: list[str], last: str = "and") -> str:
 
 
 def guess_claims(model: Model | None) -> list[Claim]:
-    """What must stand beside any finding about a model whose effort a fit could only guess."""
+    """What must stand beside any finding about a model that a fit could not make sure of."""
+    stall = [Claim(_PREDATES_STALL, Says.STALLED)] * predates_stall(model)
     names = [station.name for station in model.stations if station.guessed] if model else []
     if not names:
-        return []
+        return stall
     text = (
         f"The effort at {listed(names)} is a guess, so the data cannot tell how busy the people "
         "there are, or what more or fewer would do."
     )
-    return [Claim(text, Says.UNPROVEN, tuple(names))]
+    return [*stall, Claim(text, Says.UNPROVEN, tuple(names))]
 
 
 def supplies_of(model: Model) -> str:

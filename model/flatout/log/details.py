@@ -30,6 +30,8 @@ class StoredDetails(Part, frozen=True):
     """When it was last touched, as of the export."""
     reviewer: tuple[Annotated[int, Meta(ge=0, le=2**31 - 1)] | None, ...] = ()
     """A number for the person who first approved it or asked for changes."""
+    status: tuple[Name | None, ...] = ()
+    """An open ticket's, as of an export that has no stages."""
 
 
 class Choices(Part, frozen=True):
@@ -66,7 +68,7 @@ class Captions:
 
 @dataclass(frozen=True)
 class Details:
-    """Row n is ticket n + 1. What is not known is UNKNOWN, or NaN for a size."""
+    """Row n is ticket n + 1. What is not known is UNKNOWN, NaN for a size, or an empty text."""
 
     epics: tuple[str, ...]
     epic: NDArray[np.int64]
@@ -75,6 +77,7 @@ class Details:
     started_us: NDArray[np.int64]
     active_us: NDArray[np.int64]
     reviewer: NDArray[np.int64]
+    status: tuple[str, ...]
 
 
 def details_of(stored: StoredDetails | None, tickets: int) -> Details:
@@ -88,5 +91,9 @@ def details_of(stored: StoredDetails | None, tickets: int) -> Details:
 
     size = np.full(tickets, np.nan)
     size[: len(stored.size)] = np.array(stored.size[:tickets], np.float64)
-    others = map(whole, (stored.started_us, stored.active_us, stored.reviewer))
-    return Details(stored.epics, whole(stored.epic), size, stored.size_unit, *others)
+    started_us, active_us, reviewer = map(
+        whole, (stored.started_us, stored.active_us, stored.reviewer)
+    )
+    status = tuple(each or "" for each in (*stored.status, *[None] * tickets)[:tickets])
+    epic, unit = whole(stored.epic), stored.size_unit
+    return Details(stored.epics, epic, size, unit, started_us, active_us, reviewer, status)

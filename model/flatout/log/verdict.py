@@ -26,7 +26,7 @@ from flatout.log.header import Header
 from flatout.log.metric_table import describe
 from flatout.log.metrics import Metrics
 from flatout.spec.durations import DAY
-from flatout.spec.fitted import holds_work_for_ever
+from flatout.spec.fitted import holds_work_for_ever, predates_stall
 from flatout.spec.model import Model
 from flatout.spec.traffic import (
     final_era,
@@ -81,7 +81,9 @@ def headline_claims(
         says = Says.UNPROVEN
     elif diagnosis.cause.startswith(KEEPS_UP):
         says = Says.KEEPS_UP
-        if doubt := _why_it_is_not_seen_to_keep_up(metrics, long_run):
+        if predates_stall(header.model):
+            says, diagnosis = Says.UNPROVEN, Diagnosis(False, "At the pace before the stall")
+        elif doubt := _why_it_is_not_seen_to_keep_up(metrics, long_run):
             says, diagnosis = Says.UNPROVEN, Diagnosis(False, doubt)
     elif diagnosis.overloaded and header.model and not long_run.overloaded:
         last = msgspec.structs.replace(final_era(header.model), changes=())

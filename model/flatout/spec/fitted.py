@@ -7,6 +7,8 @@ from flatout.spec.durations import FOR_EVER
 from flatout.spec.model import Kind, Model
 
 FITTED_NAME = "Fitted to history"
+STALLED_NAME = f"{FITTED_NAME}, before it stalled"
+"""A name goes wherever the model does, and so every answer about it can say so."""
 _PART = re.compile(r"(.+) (?:delay|open|stale|at first|bypass|stage)(?: \d+)?")
 _ONLY_WAITS = re.compile(
     r"backlog|icebox|to ?do|ready|wait|block|on hold|queue|selected|^(new|open|merge)$",
@@ -15,9 +17,13 @@ _ONLY_WAITS = re.compile(
 
 
 def is_fitted(model: Model) -> bool:
-    return model.name == FITTED_NAME or any(
+    return model.name in (FITTED_NAME, STALLED_NAME) or any(
         station.delay or station.guessed for station in model.stations
     )
+
+
+def predates_stall(model: Model | None) -> bool:
+    return model is not None and model.name == STALLED_NAME
 
 
 def stage_of(model: Model, station: str) -> str:

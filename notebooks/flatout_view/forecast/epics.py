@@ -8,7 +8,8 @@ from flatout import Log
 from flatout.experiments.forecast.ask import chance_words
 from flatout.experiments.forecast.epics import Epic
 from flatout.experiments.forecast.result import Forecast
-from flatout.spec.durations import HOUR, rounded
+from flatout.history.forecasting.chasing import lasted
+from flatout.spec.durations import rounded
 from flatout_view.forecast.captions import epic_title_html, ticket_html
 from flatout_view.forecast.time_axis import time_axis
 from flatout_view.report.markup import card, paragraph, tag
@@ -18,48 +19,46 @@ from flatout_view.report.scales import Scale
 _MOST_ROWS = 100
 _MOST_HOLDING = 5
 _MOST_STEPS = 300
-_HEADS = ("Epic", "Done", "Open", "Chance", "50% by", "85% by")
 
 
 def epics_html(found: Forecast, log: Log) -> str:
     """For the page, where an epic's name is a button that asks about it."""
     if not (found.epics and found.epics.each):
         return ""
-    cards = epics_card(found, log, found.epics.each[:_MOST_ROWS], has_buttons=True)
-    if not found.epic:
-        cards += burn_up_card(found, found.epics.each[0], log)
-    return (
-        f'<h3>Epics</h3>{paragraph(found.epics_verdict, "text")}<div class="a-cards">{cards}</div>'
-    )
+    markup = f"<h3>Epics</h3>{paragraph(found.epics_verdict, 'text')}"
+    markup += epics_table(found, log, found.epics.each[:_MOST_ROWS], has_buttons=True)
+    if found.epic:  # its burn-up and the record stand with the answer
+        return markup
+    more = paragraph(found.epics.record.verdict) + burn_up_card(found, found.epics.each[0], log)
+    return f"{markup}<details><summary>Their record, and a burn-up</summary>{more}</details>"
 
 
-def epics_card(found: Forecast, log: Log, epics: tuple[Epic, ...], *, has_buttons: bool) -> str:
+def epics_table(found: Forecast, log: Log, epics: tuple[Epic, ...], *, has_buttons: bool) -> str:
     assert found.epics
+    has_dates = any(any(each.dates) for each in epics)
 
     def row(epic: Epic) -> str:
         name = escape(epic.name)
         if has_buttons:
             name = f'<button type="button" data-epic="{name}">{name}</button>'
-        name += epic_title_html(log, epic.name) + f" {tag('idle', 'plain')}" * (
-            not epic.is_under_way
-        )
-        dates = (_date(found, t_us) for t_us in epic.dates)
+        name += epic_title_html(log, epic.name)
+        name += f" {tag('idle', 'plain')}" * (not epic.is_under_way)
+        dates = (_date(found, t_us) for t_us in epic.dates if has_dates)
         cells = (f"{epic.done:,}", f"{len(epic.open):,}", chance_words(epic.chance), *dates)
         return (
             f'<tr><th scope="row">{name}</th>{"".join(f"<td>{escape(c)}</td>" for c in cells)}</tr>'
         )
 
-    head, body = "".join(f'<th scope="col">{t}</th>' for t in _HEADS), "".join(map(row, epics))
+    heads = ["Epic", "Done", "Open", f"Chance {found.ask.deadline(found.by_us)}"]
+    heads += ["50% by", "85% by"] * has_dates
+    head = "".join(f'<th scope="col">{escape(text)}</th>' for text in heads)
+    body = "".join(map(row, epics))
     table = (
         '<div class="a-table f-open f-epics" tabindex="0" role="group" aria-label="Epics">'
         f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
     )
-    subtitle = f"The chance of having no open ticket {found.ask.deadline(found.by_us)}."
-    if len(epics) < len(found.epics.each):
-        subtitle += f" These are {len(epics):,} of {len(found.epics.each):,}."
-    return card(
-        "Each epic", subtitle, table + paragraph(found.epics.record.verdict) * (not found.epic)
-    )
+    shown = paragraph(f"These are {len(epics):,} of {len(found.epics.each):,}.")
+    return table + shown * (len(epics) < len(found.epics.each))
 
 
 def _date(found: Forecast, t_us: int | None) -> str:
@@ -102,9 +101,11 @@ def holding_card(found: Forecast, epic: Epic, log: Log) -> str:
     held = sorted((t for t in found.open if t.number in own), key=lambda each: -each.idle_hours)
     if not held:
         return ""
+    has_stages = len(log.header.stations) > 1
     items = "".join(
-        f"<li>{ticket_html(log, each.ticket, each.number)} <small>{escape(each.station)}, "
-        f"idle for {rounded(each.idle_hours * HOUR)}</small></li>"
+        f"<li>{ticket_html(log, each.ticket, each.number)} <small>"
+        + f"{escape(each.place)}, " * (has_stages or bool(each.status))
+        + f"idle for {lasted(each.idle_hours)}</small></li>"
         for each in held[:_MOST_HOLDING]
     )
     items += f"<li>and {len(held) - _MOST_HOLDING:,} more</li>" * (len(held) > _MOST_HOLDING)

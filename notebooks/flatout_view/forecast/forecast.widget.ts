@@ -59,7 +59,8 @@ class Forecasts {
     "div",
     { class: "inside a-answer", hidden: "" },
     ...[this.form.main, this.options, this.clock, this.marker.element, this.bar, this.problem],
-    ...this.parts,
+    this.answer,
+    html("div", { class: "beside" }, this.epics, this.openNow),
   );
   private readonly about = html("p", {}, INVITATION);
   readonly element = section(

@@ -1,14 +1,14 @@
 """The open tickets as HTML: those to chase, an ageing chart, and a table to sort."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from html import escape
 from itertools import groupby
 
 import numpy as np
 
 from flatout import Log
-from flatout.experiments.forecast.result import Forecast, OpenTicket, Reason
+from flatout.experiments.forecast.result import Chase, Forecast, OpenTicket, Reason
 from flatout.history.forecasting.outcome import open_rows
 from flatout.spec.durations import HOUR, rounded
 from flatout_view.forecast.captions import ticket_html
@@ -18,7 +18,7 @@ from flatout_view.report.scales import Scale, spread
 
 _MOST_DOTS = 400
 _MOST_ROWS = 200
-_MOST_FOR_A_REASON = 5
+_MOST_FOR_A_REASON, _MOST_IN_SIGHT = 5, 6
 _REASONS = {
     Reason.HOLDS_EPIC: "Holding an epic open",
     Reason.WAITING: "Waiting longest for someone",
@@ -48,27 +48,38 @@ def open_html(found: Forecast, log: Log | None, key: str, is_descending: bool) -
             else ""
         )
         return cards and f"<h3>Open now</h3>{paragraph(found.open_verdict, 'text')}{cards}"
-    markup = f"<h3>What to chase</h3>{chase_html(found, log)}"
-    if found.open:
-        cards = _ageing_card(found, log) + _table_card(found, log, key, is_descending)
-        cards = f'<div class="a-cards">{cards}</div>'
-        markup += f"<details><summary>Every open ticket</summary>{cards}</details>"
-    return markup
+    if not found.open:
+        return f"<h3>What to chase</h3>{paragraph(found.open_verdict, 'text')}"
+    reasons = len({each.reason for each in found.chase})
+    first = found.most_pressing(_MOST_IN_SIGHT // max(reasons, 1))
+    cards = _ageing_card(found, log) + _table_card(found, log, key, is_descending)
+    rest = _chase_cards(found, log) * (len(first) < len(found.chase))
+    return (
+        f"<h3>What to chase</h3>{paragraph(found.chase_verdict, 'text')}{_listed(first, log)}"
+        f"<details><summary>Every open ticket</summary>{paragraph(found.open_verdict, 'text')}"
+        f'{rest}<div class="a-cards">{cards}</div></details>'
+    )
 
 
 def chase_html(found: Forecast, log: Log) -> str:
     if not found.open:
         return paragraph(found.open_verdict, "text")
-    cards = ""
-    for reason, group in groupby(found.most_pressing(_MOST_FOR_A_REASON), lambda each: each.reason):
-        items = "".join(
-            f"<li>{ticket_html(log, each.ticket, each.number)} "
-            f"<small>{escape(each.why)}</small></li>"
-            for each in group
-        )
-        cards += card(_REASONS[reason], "", f'<ol class="f-list">{items}</ol>')
     said = paragraph(f"{found.open_verdict} {found.chase_verdict}", "text")
-    return said + f'<div class="a-cards">{cards}</div>' * bool(cards)
+    return said + _chase_cards(found, log)
+
+
+def _chase_cards(found: Forecast, log: Log) -> str:
+    groups = groupby(found.most_pressing(_MOST_FOR_A_REASON), lambda each: each.reason)
+    cards = "".join(card(_REASONS[reason], "", _listed(group, log)) for reason, group in groups)
+    return f'<div class="a-cards">{cards}</div>' * bool(cards)
+
+
+def _listed(chased: Iterable[Chase], log: Log) -> str:
+    items = "".join(
+        f"<li>{ticket_html(log, each.ticket, each.number)} <small>{escape(each.why)}</small></li>"
+        for each in chased
+    )
+    return f'<ol class="f-list">{items}</ol>' * bool(items)
 
 
 def _table_card(found: Forecast, log: Log | None, key: str, is_descending: bool) -> str:
@@ -78,7 +89,8 @@ def _table_card(found: Forecast, log: Log | None, key: str, is_descending: bool)
     key = key if key in keys else "chance"
     # Tickets go in the order of their arrival, since as texts APP-10 would come before APP-9.
     value = "number" if key == "ticket" else key
-    order = sorted(range(len(rows)), key=lambda at: rows[at][value], reverse=is_descending)
+    values = [t.place for t in found.open] if key == "station" else [row[value] for row in rows]
+    order = sorted(range(len(rows)), key=values.__getitem__, reverse=is_descending)
     if not is_chosen:  # or years of abandoned tickets would hide the work that is at risk
         order.sort(key=lambda at: found.open[at].likely_abandoned)
     way = f' aria-sort="{"descending" if is_descending else "ascending"}"'
@@ -105,7 +117,7 @@ def _table_card(found: Forecast, log: Log | None, key: str, is_descending: bool)
 def _row(log: Log | None, ticket: OpenTicket, came: str, keys: list[str]) -> str:
     mark = f" {tag('likely abandoned', 'plain')}" * ticket.likely_abandoned
     cells = {
-        "station": escape(ticket.station),
+        "station": escape(ticket.place),
         "age_hours": rounded(ticket.age_hours * HOUR),
         "chance": escape(ticket.chance_words),
         "came": came,

@@ -1,26 +1,30 @@
 """The week's report of a history, as one page to forward."""
 
+import re
+from collections import Counter
 from html import escape
 
 import numpy as np
 
 from flatout import Log, __version__
-from flatout.experiments.forecast.ask import counted
+from flatout.experiments.forecast.ask import counted, span_words
 from flatout.experiments.forecast.result import Forecast
 from flatout.history.forecasting.last_week import LastWeek
 from flatout.history.lead_times import lead_times
 from flatout.history.oddities import Sifted
 from flatout.history.periods import Period
-from flatout.log.claims import worded
+from flatout.log.claims import listed, worded
 from flatout.log.stage_times import stage_claims, stage_times
 from flatout.spec.durations import HOUR, WEEK, rounded
 from flatout_view.forecast import forecast_css
-from flatout_view.forecast.epics import burn_up_card, epics_card, holding_card
+from flatout_view.forecast.epics import burn_up_card, epics_table, holding_card
 from flatout_view.forecast.fan import forecast_html
 from flatout_view.forecast.open_now import chase_html
 from flatout_view.report.markup import paragraph, table
 from flatout_view.report.report import document
 
+_KEY = re.compile(r"(.+(?=#)|[A-Za-z]\w*(?=-))")
+_MOST_PROJECTS = 5
 _RECENT_WEEKS = 13
 _MOST_EPICS, _MOST_BURN_UPS, _MOST_CHANGES = 30, 4, 10
 
@@ -30,7 +34,7 @@ def weekly_report(title: str, log: Log, week: LastWeek) -> str:
     found, calendar = week.now, week.now.ask.calendar
     sifted = Sifted.of(log, found.ask.now_us)
     dates = f"{calendar.words(sifted.start_us)} to {calendar.words(sifted.end_us, is_end=True)}"
-    about = f"The history of {counted(len(sifted.rows), 'ticket')}, from {dates}."
+    about = f"The history of {counted(len(sifted.rows), 'ticket')}{_whose(log)}, from {dates}."
     choices = log.header.history and log.header.history.choices
     if choices and choices.where:
         about += f" It counts only those where {' and '.join(choices.where)}."
@@ -53,6 +57,13 @@ def weekly_report(title: str, log: Log, week: LastWeek) -> str:
     return document(f"{title}: {dates}", header + body, forecast_css())
 
 
+def _whose(log: Log) -> str:
+    """A file's name seldom says, and its tickets' keys mostly do."""
+    names = log.header.history.ticket_names if log.header.history else ()
+    projects = Counter(found[1] for name in names if (found := _KEY.match(name)))
+    return f" in {listed(sorted(projects))}" if 0 < len(projects) <= _MOST_PROJECTS else ""
+
+
 def _changes(week: LastWeek) -> str:
     said = [each.words for each in week.epics[:_MOST_CHANGES]]
     if more := len(week.epics) - len(said):
@@ -67,7 +78,8 @@ def _epics(found: Forecast, log: Log) -> str:
     under_way = tuple(each for each in found.epics.each if each.is_under_way)
     markup = paragraph(found.epics_verdict, "text")
     if under_way:
-        markup += epics_card(found, log, under_way[:_MOST_EPICS], has_buttons=False)
+        markup += epics_table(found, log, under_way[:_MOST_EPICS], has_buttons=False)
+        markup += paragraph(found.epics.record.verdict) * (not found.epic)
     for epic in [each for each in under_way if each is not found.epic][:_MOST_BURN_UPS]:
         cards = burn_up_card(found, epic, log) + holding_card(found, epic, log)
         markup += f'<div class="a-cards">{cards}</div>'
@@ -85,7 +97,7 @@ def _time(log: Log, sifted: Sifted) -> str:
     stages, (p50, p85) = stage_times([known], since_us=since_us), np.percentile(leads_us, (50, 85))
     said = (
         f"Of the {counted(len(leads_us), 'ticket')} finished in the last {_RECENT_WEEKS} weeks, "
-        f"half took up to {rounded(p50)}, and 85% up to {rounded(p85)}. "
+        f"half took up to {span_words(int(p50))}, and 85% up to {span_words(int(p85))}. "
     )
     said += worded(stage_claims(stages)) or "The history has one stage, so it cannot say where."
     markup = paragraph(said, "text")

@@ -98,9 +98,10 @@ class Repositories:
         self._task, text = None, ""
         if fetcher.has_news:
             self.file, self._source = (source["repo"].replace(",", ", "), fetcher.content()), source
-            text, self._ended = f"Fetched {fetcher.counts}.", self._ended + 1
+            text, self._ended = f"Fetched {fetcher.summary}.", self._ended + 1
             if partial := fetcher.partial:
-                problem = f"This is partial: {partial}. Press Fetch for the rest."
+                rest = " Press Fetch for the rest." * fetcher.can_go_on
+                problem = f"This is partial: {partial}.{rest}"
         self._tell(is_busy=False, text=text, problem=problem, ended=self._ended)
 
 

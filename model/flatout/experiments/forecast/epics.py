@@ -1,5 +1,6 @@
 """What a forecast says of named work: each epic's chance and dates, and their record."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ FEWEST_FINISHED = (3, 15)
 """How many earlier epics must have finished before a date is given at each level."""
 
 _MOST_HOLDING = 10
+_FEWEST_TO_TELL = 5
 _FEWEST_TO_DOUBT, _SLACK = 8, 0.2
 
 Dates = tuple[int | None, ...]
@@ -36,7 +38,8 @@ class Epic:
     alone: Dates
     """When the team would finish so many tickets, if it did nothing else and none were added."""
 
-    def words(self, ask: Ask, by_us: int) -> str:
+    def words(self, ask: Ask, by_us: int, finished: int) -> str:
+        """Where too few epics have `finished` for a date, `Epics.doubts` says so."""
         if not self.open:
             since = ask.calendar.words(ask.now_us - self.idle_us)
             return f"{self.name} is finished: it has had no open ticket since {since}."
@@ -48,8 +51,9 @@ class Epic:
         if even and likely:
             return f"{text} Its date is {even} at 50% confidence, and {likely} at 85%."
         if even:
-            return f"{text} Its date is {even} at 50% confidence; the history supports none at 85%."
-        return f"{text} The history supports no date for it."
+            unsaid = "; the history supports none at 85%" * (finished >= FEWEST_FINISHED[1])
+            return f"{text} Its date is {even} at 50% confidence{unsaid}."
+        return text + " The history supports no date for it." * (finished >= FEWEST_FINISHED[0])
 
     def alone_words(self, ask: Ask) -> str:
         if (t_us := self.alone[1]) is None:
@@ -100,10 +104,10 @@ class EpicRecord:
 
     @property
     def verdict(self) -> str:
-        if not self.asked:
+        if self.asked < _FEWEST_TO_TELL:
             return "This history is too short to test forecasts of its epics on."
         dates = [
-            f"{kept:,} of {dated:,} dates at {level:.0%}"
+            f"{kept:,} of {dated:,} at {level:.0%}"
             for level, dated, kept in zip(EPIC_LEVELS, self.dated, self.kept, strict=True)
             if dated
         ]
@@ -140,7 +144,8 @@ class Epics:
         dormant = len(self.each) - len(chances)
         text = "No epic is under way."
         if chances:
-            expected = f"about {sum(chances):,.0f}" if sum(chances) >= 0.5 else "probably none"
+            is_none_likely = math.prod(1 - chance for chance in chances) > 0.5
+            expected = "probably none" if is_none_likely else f"about {max(sum(chances), 1):,.0f}"
             text = (
                 f"With {counted(len(chances), 'epic')} under way, the forecast has {expected} "
                 f"finished {ask.deadline(by_us)}."
@@ -160,7 +165,7 @@ class Epics:
         seen = f"Only {counted(self.finished, 'epic')}" if self.finished else "No epic"
         withheld = "no date at 85%" if self.finished >= FEWEST_FINISHED[0] else "no date"
         text = (
-            f"{seen} {'have' if self.finished > 1 else 'has'} finished in this history, which is "
-            f"too few to learn much from: a chance is rough, and {withheld} is given."
+            f"{seen} {'have' if self.finished > 1 else 'has'} finished in this history, so there "
+            f"is little to learn from: a chance is rough, and {withheld} is given."
         )
         return [Claim(text, Says.UNPROVEN)]

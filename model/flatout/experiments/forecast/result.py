@@ -15,6 +15,7 @@ from flatout.experiments.forecast.record import Record
 from flatout.experiments.runs.trials import Setup
 from flatout.log.claims import Claim, Says, Verdict, listed, worded
 from flatout.spec.durations import DAY, HOUR
+from flatout.spec.fitted import predates_stall
 
 VERSION = 1
 FAN_STEPS = 60
@@ -31,6 +32,12 @@ class OpenTicket(NamedTuple):
     number: int
     idle_hours: float = 0
     """Since the last thing that is known to have happened to it."""
+    status: str = ""
+    """Today's, where an export has that and no stages."""
+
+    @property
+    def place(self) -> str:
+        return self.status or self.station
 
     @property
     def chance_words(self) -> str:
@@ -104,7 +111,7 @@ class Forecast(Verdict):
 
     def claims(self) -> list[Claim]:
         if self.epic and self.epics:
-            text = self._opened(self.epic.words(self.ask, self.by_us))
+            text = self._opened(self.epic.words(self.ask, self.by_us, self.epics.finished))
             doubts = [*self.epics.doubts, *self._doubts] if self.epic.open else []
             return [Claim(text, Says.PROMISE, (self.epic.name,)), *doubts]
         ask, claims = self.ask, [Claim(self._promise, Says.PROMISE)]
@@ -127,7 +134,9 @@ class Forecast(Verdict):
         what = counted(count or 0, "more ticket")
         if count == 0:
             lead = f"no ticket can be promised {deadline} with 85% confidence"
-        elif ask.tickets and self.answers[3] is None:
+            rest = f" (50%: {even})" if self.answers[2] else ", or even with 50%"
+            return f"{self._opened(lead)}{rest}."
+        if ask.tickets and self.answers[3] is None:
             lead = f"{what} cannot be promised {likely.removeprefix('not ')} with 85% confidence"
         else:
             what, when = (what, likely) if ask.tickets else (f"at least {what}", deadline)
@@ -143,6 +152,8 @@ class Forecast(Verdict):
             opening = f"Counting from {ask.calendar.words(ask.now_us)}"
         if ask.share < 1:
             opening = f"{opening or 'Counting'} with {ask.share * 100:.3g}% of the effort"
+        if self.setup and predates_stall(self.setup.header.model):
+            opening = f"{opening or 'Counting from now'}, and only if the stall ends at once"
         return f"{opening}, {lead}" if opening else lead[0].upper() + lead[1:]
 
     @property
@@ -151,9 +162,10 @@ class Forecast(Verdict):
         abandoned = sum(each.likely_abandoned for each in self.open)
         if not count:
             return "No ticket is open."
+        done = f"about {expected:,.0f} of them" if expected > 0.5 else "probably none"
         return (
-            f"With {counted(count, 'ticket')} open, the forecast has about {expected:,.0f} of "
-            f"them done {self.ask.deadline(self.by_us)}"
+            f"With {counted(count, 'ticket')} open, the forecast has {done} "
+            f"done {self.ask.deadline(self.by_us)}"
             + f", and {abandoned:,} look{'s' * (abandoned == 1)} abandoned" * bool(abandoned)
             + "."
         )

@@ -11,6 +11,7 @@ from flatout.history.fetching.addresses import Api, repositories_in
 from flatout.history.fetching.archive import Archive, Held, Reach
 from flatout.history.fetching.client import Client, FetchError, RefusedError, Send
 from flatout.history.fetching.listings import Listings, Page, Record
+from flatout.log.claims import listed
 from flatout.spec.dates import parse_date
 from flatout.spec.reader import located
 
@@ -85,6 +86,11 @@ class Fetcher:
             self._fault = str(error)
         if not self.has_news:
             raise FetchError(self._faults)
+        if not any(each.pulls for each in self._repositories):
+            self.has_news = False
+            names = listed([each.name for each in self._repositories])
+            since = f" opened from {self._since[:10]} on" * bool(self._since)
+            raise FetchError(self._faults or f"there are no pull requests{since} in {names}")
 
     @property
     def counts(self) -> str:
@@ -92,6 +98,20 @@ class Fetcher:
         runs = sum(len(each.runs) for each in self._repositories)
         said = f"{pulls:,} pull request{'s' * (pulls != 1)}"
         return f"{said} and {runs:,} CI run{'s' * (runs != 1)}" if runs else said
+
+    @property
+    def summary(self) -> str:
+        """A file may hold repositories that this fetch did not name, so several are named."""
+        names = [each.name for each in self._repositories if each.pulls]
+        return self.counts + f" of {listed(names)}" * (len(self._repositories) > 1)
+
+    @property
+    def can_go_on(self) -> bool:
+        """Whether fetching again may bring what is missing. It does not mend a refusal."""
+        repositories = self._repositories
+        return bool(self._fault) or any(
+            each.pulls and each.held.pulls == Reach() for each in repositories
+        )
 
     @property
     def partial(self) -> str | None:

@@ -37,7 +37,7 @@ from flatout.log.claims import Claim, Verdict
 from flatout.log.log import Log
 from flatout.log.stage_times import StageTime, stage_claims, stage_times
 from flatout.spec.durations import DAY, HOUR, WEEK, Duration, rounded
-from flatout.spec.fitted import FITTED_NAME, worked_at
+from flatout.spec.fitted import FITTED_NAME, STALLED_NAME, worked_at
 from flatout.spec.model import Model
 from flatout.spec.reader import located
 from flatout.spec.validation import model_from_data
@@ -47,7 +47,7 @@ VERSION = 1
 People = Mapping[str, int | None]
 """Head counts by station. None sets aside a count that the log gives."""
 
-_NOT_TODAY = "The model is mostly of the time before that, so its keeping up says nothing of today."
+_NOT_TODAY = "The model is mostly of the time before that, so it says nothing of today."
 _OFTEN_SKIPPED = 0.2
 _FEW_FINISHED = 100
 _LARGE_BACKLOG = 0.05
@@ -197,7 +197,10 @@ class Fitter:
         for index in range(len(line.names)):
             room = limits.STATIONS - len(line.names) - sum(map(_is_split, fitted))
             fitted.append((yield from self._counted(self._stage(index, kinds, has_room=room > 0))))
-        opening: Draft = {"version": 1, "name": FITTED_NAME}
+        stall = [
+            each._replace(text=f"{each.text} {_NOT_TODAY}") for each in stalled(self._imported)
+        ]
+        opening: Draft = {"version": 1, "name": STALLED_NAME if stall else FITTED_NAME}
         if start := date_at(log, window.end_us + DAY - 1):
             opening["start"] = Value(str(start), Basis.MEASURED, 1, "where the history ends")
         opening |= {"horizon": _horizon(window), "arrivals": demand.arrivals(log, window)}
@@ -223,9 +226,6 @@ class Fitter:
         large = [each.stage for each in times if each.share >= _WORTH_ASKING]
         unknown = next((stage for stage in worked_at(large) if stage in unshown), None)
         question = [question_of(unknown)] if unknown else []
-        stall = [
-            each._replace(text=f"{each.text} {_NOT_TODAY}") for each in stalled(self._imported)
-        ]
         return Fit(
             (
                 *stall,

@@ -18,7 +18,11 @@ _WAITS_FOR_SOMEONE = re.compile(
     r"|ready(?! (for|to) (dev|work|start|sprint))(?!$)|\(door\)",
     re.IGNORECASE,
 )
-_NOT_BEGUN = re.compile(r"backlog|to ?do|icebox|^new$|^open$|triage|draft", re.IGNORECASE)
+_NOT_BEGUN = re.compile(
+    r"backlog|to ?do|icebox|^new$|^open$|triage|draft|selected|planned|unstarted|not started"
+    r"|deferred|^ready( (for|to) (dev|work|start|sprint)|$)",
+    re.IGNORECASE,
+)
 _LAST_FEW = 3
 _QUIET_DAYS = 7
 
@@ -45,9 +49,9 @@ def to_chase(
         elif ticket.likely_abandoned:
             continue
         elif ticket.number in waits_there and idle >= waiting_hours:
-            why = Reason.WAITING, f"has waited {_lasted(idle)} at {ticket.station}"
+            why = Reason.WAITING, _waited(ticket)
         elif idle >= quiet_hours and _has_begun(log, ticket, now_us):
-            why = Reason.QUIET, f"has no recorded activity for {_lasted(idle)}"
+            why = Reason.QUIET, f"has no recorded activity for {lasted(idle)}"
         else:
             continue
         found.append(Chase(ticket.ticket, ticket.number, *why, idle))
@@ -63,17 +67,24 @@ def _waiting(log: Log, now_us: int, tickets: Sequence[OpenTicket]) -> set[int]:
     knows_queues = log.header.model is not None or log.header.is_recorded
     stages = {
         name
-        for name in {each.station for each in tickets}
+        for name in {each.place for each in tickets}
         if knows_queues or _WAITS_FOR_SOMEONE.search(name)
     }
-    return {each.number for each in tickets if each.station in stages} - served
+    return {each.number for each in tickets if each.place in stages} - served
 
 
 def _has_begun(log: Log, ticket: OpenTicket, now_us: int) -> bool:
     """As far as the log can tell. Nobody is chased for a ticket in the backlog."""
     if log.knows_starts:
         return bool(0 <= log.details.started_us[ticket.number - 1] < now_us)
-    return len(log.header.stations) == 1 or not _NOT_BEGUN.search(ticket.station)
+    is_told = ticket.status or len(log.header.stations) > 1
+    return not (is_told and _NOT_BEGUN.search(ticket.place))
+
+
+def _waited(ticket: OpenTicket) -> str:
+    if ticket.status:  # the export does not say since when
+        return f"is “{ticket.status}”, with no recorded activity for {lasted(ticket.idle_hours)}"
+    return f"has waited {lasted(ticket.idle_hours)} at {ticket.station}"
 
 
 def _holding(epic: Epic) -> str:
@@ -82,5 +93,5 @@ def _holding(epic: Epic) -> str:
     return f"is one of the last {len(epic.open)} open tickets of {epic.name}"
 
 
-def _lasted(hours: float) -> str:
+def lasted(hours: float) -> str:
     return counted(int(hours // 24), "day") if hours >= 48 else counted(round(hours), "hour")

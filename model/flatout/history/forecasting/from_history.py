@@ -85,10 +85,8 @@ def answered(log: Log, ask: Ask, epic: str | None = None) -> Forecast:
         *caveats_within(log, now_us - round(min(pace.lives.span_days, _YEAR_DAYS) * DAY), now_us),
         counting_note(share),
     )
-    still_open, epics = (
-        open_tickets(log, sifted, pace, by_us),
-        epics_of(log, sifted, pace, ask, by_us),
-    )
+    still_open = open_tickets(log, sifted, pace, by_us, is_today=now_us == end_of(log))
+    epics = epics_of(log, sifted, pace, ask, by_us)
     with located("epic"):
         chosen = None if epic is None else chosen_epic(log, sifted, epics, epic)
     return Forecast(
@@ -104,7 +102,7 @@ def answered(log: Log, ask: Ask, epic: str | None = None) -> Forecast:
         epics=epics,
         epic=chosen,
         chase=to_chase(log, pace.lives, now_us, still_open, epics),
-        _doubts=(*_doubts(pace, days_ahead),),
+        _doubts=(*_doubts(pace, days_ahead, can_promise=answers[1] != 0),),
     )
 
 
@@ -169,7 +167,7 @@ def _enough(lives: Lives, ask: Ask) -> Lives:
     return lives
 
 
-def _doubts(pace: Pace, days_ahead: float) -> Iterator[Claim]:
+def _doubts(pace: Pace, days_ahead: float, *, can_promise: bool) -> Iterator[Claim]:
     lives, done = pace.lives, len(pace.done_days)
     quiet_days = -max(lives.arrived[-1], lives.left[lives.deployed | lives.dropped].max())
     usual_gap_days = (lives.span_days - quiet_days) / (len(lives.arrived) + done)
@@ -182,6 +180,8 @@ def _doubts(pace: Pace, days_ahead: float) -> Iterator[Claim]:
         )
     elif stall := _stall_claims(pace):
         yield stall[0]._replace(text=f"{stall[0].text} The forecast is lower for it.")
+    elif not can_promise and days_ahead < 7 * (weeks := pace.days.cycle_weeks) and weeks > 1:
+        yield Claim(f"This team finishes its tickets together, every {weeks} weeks.")
     if days_ahead > lives.span_days:
         span = span_words(int(lives.span_days) * DAY)
         text = f"It looks further ahead than the history goes back ({span}): take it as a guess."

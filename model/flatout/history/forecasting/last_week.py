@@ -42,14 +42,18 @@ class EpicChange:
         if self.chance_before is None:
             return f"{self.epic} has {counted(self.added, 'new ticket')}, and had none open."
         before, after = chance_words(self.chance_before), chance_words(self.chance)
-        moved = f"went from {before} to {after}" if before != after else f"stayed at {after}"
+        moved, rise = f"went from {before} to {after}", self.chance - self.chance_before
         facts = f"{counted(self.added, 'ticket')} added, and {self.ended:,} ended"
         if not (self.added or self.ended):
             facts = "none of its tickets ended"
-        if before == after:
-            return f"{self.epic}'s chance {moved}: {facts}."
+        if abs(rise) < _NOTABLE_CHANCE:
+            return f"{self.epic}'s chance is much the same, at {after}: {facts}."
+        if rise > 0 and not (self.added or self.ended):
+            return f"{self.epic}'s chance {moved}, by how other work went: {facts}."
+        if rise < 0 and self.reason == "pace":
+            facts += ", with a week less to go"
         # An epic that moves at all tends to end sooner than one that is still.
-        if self.reason == "scope" and self.chance > self.chance_before:
+        if self.reason == "scope" and rise > 0:
             return f"{self.epic}'s scope grew ({facts}), but it is moving: its chance {moved}."
         return f"{self.epic}'s chance {moved}. The reason is {self.reason}: {facts}."
 
@@ -74,7 +78,10 @@ class LastWeek(Verdict):
         )
         then, total = int(before.fan[2, -1]), self.done + self._median
         if low <= self.done <= high:
-            says, pace = Says.UNCHANGED, f"The pace was as forecast (about {usual:,})."
+            says, pace = (
+                Says.UNCHANGED,
+                f"The week's pace was within the {low:,} to {high:,} forecast.",
+            )
         else:
             way = "slower" if self.done < low else "faster"
             says, pace = (
@@ -86,8 +93,8 @@ class LastWeek(Verdict):
                 f"{facts}, so the open scope went from {len(before.open):,} to {len(now.open):,}."
             ),
             Claim(
-                f"Counting from a week ago, the likeliest total {now.ask.deadline(now.by_us)} was "
-                f"{then:,}, and is now {total:,}. {pace}",
+                f"A week ago, the 50% figure was {then:,} {now.ask.deadline(now.by_us)}. With the "
+                f"{self.done:,} done since, it now comes to {total:,}. {pace}",
                 says,
             ),
         ]

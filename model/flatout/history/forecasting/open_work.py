@@ -22,8 +22,10 @@ _FEWEST_STILL_DAYS = 28
 Rows = NDArray[np.intp]
 
 
-def open_tickets(log: Log, sifted: Sifted, pace: Pace, by_us: int) -> tuple[OpenTicket, ...]:
-    """The oldest first."""
+def open_tickets(
+    log: Log, sifted: Sifted, pace: Pace, by_us: int, *, is_today: bool
+) -> tuple[OpenTicket, ...]:
+    """The oldest first. An export's statuses are known only of the day on which it ends."""
     rows, stations = _open_at(log, sifted, sifted.end_us)
     ages = -pace.lives.arrived[rows]
     chances, in_a_year = (
@@ -40,9 +42,17 @@ def open_tickets(log: Log, sifted: Sifted, pace: Pace, by_us: int) -> tuple[Open
     abandoned = is_still & (np.maximum(chances, in_a_year) < 0.5) & ~log.tickets.deployed.all()
     names = (*log.header.stations, _DOOR_NAME)
     columns = (stations, (ages * DAY / HOUR).round(4), chances.round(4), abandoned)
+    statuses = log.details.status if is_today else ("",) * len(log.details.status)
     return tuple(
         OpenTicket._make(
-            (ticket_name(log.header, n) or n, names[station], *rest, n, round(idle, 4))
+            (
+                ticket_name(log.header, n) or n,
+                names[station],
+                *rest,
+                n,
+                round(idle, 4),
+                statuses[n - 1],
+            )
         )
         for n, idle, station, *rest in zip(
             *(each.tolist() for each in (sifted.rows[rows] + 1, idle_hours, *columns)), strict=True

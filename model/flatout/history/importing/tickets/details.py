@@ -45,6 +45,7 @@ class Found:
     started_us: Integers | None
     active_us: Integers | None
     reviewer: Integers | None
+    statuses: list[str | None]
     titles: list[str]
     links: list[str]
     epic_titles: dict[str, str]
@@ -74,6 +75,7 @@ class Found:
             started_us=times(self.started_us),
             active_us=times(self.active_us),
             reviewer=tuple(None if who is None else numbers[who] for who in reviewers),
+            status=tuple(self.statuses[at] for at in order.tolist()) if self.statuses else (),
         )
         return None if details == StoredDetails(1) else details
 
@@ -105,6 +107,7 @@ def details_of(
         started_us=started_us,
         active_us=active_us,
         reviewer=None if journeys.reviewer_by_row is None else journeys.reviewer_by_row[rows],
+        statuses=_open_statuses(sheet, journeys),
         titles=[printable(each[:_LONGEST_TITLE]) for each in _at(links.titles(sheet), rows)],
         links=_at(links.links(sheet), rows),
         epic_titles=epic_titles,
@@ -113,6 +116,18 @@ def details_of(
 
 def _at(column: Column | None, rows: Integers) -> list[str]:
     return list(map(column.stripped().__getitem__, rows.tolist())) if column else []
+
+
+def _open_statuses(sheet: Sheet, journeys: Journeys) -> list[str | None]:
+    """Empty where stages say as much, or where the status says only that a ticket is open."""
+    if len(journeys.stations) > 1 or not sheet.has("status"):
+        return []
+    is_open = (journeys.left_us == MISSING).tolist()
+    found = [
+        printable(cell)[: limits.NAME_LENGTH].strip() or None if is_so else None
+        for cell, is_so in zip(_at(sheet.column("status"), journeys.rows), is_open, strict=True)
+    ]
+    return found if {keyword(each) for each in set(found) if each} - {"open", "opened"} else []
 
 
 def _epics_in_use(epics: Epics, rows: Integers) -> tuple[list[str], Integers, dict[str, str]]:
