@@ -105,6 +105,10 @@ def test_the_agents_changes_count_in_the_load():
     agents = {"agents": 2, "rounds": 1, "agent_minutes": 55, "steer_minutes": 5}
     (doubt,) = doubted(engineers=20, shipped=40, steps=[qa], **agents)
     assert "QA could need 150% of the week" in doubt.text
+    # Their own changes take 20 x 8 h of 320. Each of 400 more takes 5 + 10 min, and 0 + 10 min.
+    quick = {"review_minutes": 0, "review_back": 0, "ci_fails": 0}
+    (doubt,) = doubted(shipped=20, **quick, **agents | {"agents": 10})
+    assert "the engineers could need 102% of the week" in doubt.text
 
 
 def test_those_whom_a_history_sees_are_not_taken_for_the_whole_team():

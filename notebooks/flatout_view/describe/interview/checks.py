@@ -62,15 +62,16 @@ def _agents_loads(answers: Answers, model: Model) -> defaultdict[str, float]:
     if not answers["agents"]:
         return loads
     flow = traffic(msgspec.structs.replace(model, kinds=model.kinds[1:]))
-    work_us = dict(zip(model.station_names, flow.work_us, strict=True))
     week_us = Hours(answers["hours"]).weekly_us
     changes = answers["agents"] * week_us / answers["rounds"] / MINUTE
     changes /= answers["agent_minutes"] + answers["steer_minutes"]
-    for station in model.stations:
+    # Engineers with no time to spare are interrupted whenever an agent needs them.
+    refocus_us = max(station.interruptible or 0 for station in model.stations)
+    for station, visits, work_us in zip(model.stations, flow.visits, flow.work_us, strict=True):
         if station.pools:
-            loads[""] += changes * work_us[station.name] / answers["engineers"] / week_us
+            loads[""] += changes * (work_us + visits * refocus_us) / answers["engineers"] / week_us
         elif isinstance(station.servers, int):
-            loads[station.name] = changes * work_us[station.name] / station.servers / week_us
+            loads[station.name] = changes * work_us / station.servers / week_us
     return loads
 
 
@@ -94,7 +95,7 @@ def _of_agents(
         f"With the changes of {_counted(count, 'agent')} beside the team's own, "
         f"{name or 'the engineers'} could need {load:.0%} of the week. "
         "If work really piles up there, go on. If not, which is off?",
-        ("agents", "agent_minutes"),
+        ("steps" if name else "engineers", "agents", "agent_minutes"),
         mends,
     )
 

@@ -72,8 +72,9 @@ export class Painter {
 
   drawDetours(detours: Detour[], routes: Map<string, Point[]>): void {
     const routeOf = ({ from, to }: Detour) => routes.get(loopKey(from, to)) as Point[];
-    // An outer detour crosses the inner lanes, and must pass behind their labels.
-    const inwards = [...detours].sort((one, other) => Math.abs(other.lane) - Math.abs(one.lane));
+    // Lines must pass behind labels: first those with none, and then from the outermost lane in.
+    const depth = ({ label, lane }: Detour) => (label ? Math.abs(lane) : Number.MAX_SAFE_INTEGER);
+    const inwards = [...detours].sort((one, other) => depth(other) - depth(one));
     this.loops.replaceChildren(...inwards.map((detour) => detourShape(detour, routeOf(detour))));
   }
 
