@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 # Any step in the editor may wait for a Python, Altair or Jedi to load, on a busy machine.
 PATIENCE_MS = 420_000
+# marimo shows a cell's code as plain text until it comes into sight.
+_CODE = ".cm-content, [data-testid=cell-editor-placeholder]"
 
 
 def link_to(code):
@@ -14,7 +16,7 @@ def link_to(code):
 
 
 def cell(page, text):
-    return page.locator(".marimo-cell", has=page.locator(".cm-content", has_text=text)).first
+    return page.locator(".marimo-cell", has=page.locator(_CODE, has_text=text)).first
 
 
 def write(page, editor, code, *, run=True):
@@ -26,6 +28,7 @@ def write(page, editor, code, *, run=True):
 
 
 def rewrite(page, text, code, **options):
+    cell(page, text).evaluate("cell => cell.scrollIntoView()")
     write(page, cell(page, text).locator(".cm-content").first, code, **options)
 
 
