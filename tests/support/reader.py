@@ -1,6 +1,7 @@
 """What a reader does in the page, and what they see."""
 
-import re
+from urllib.parse import urlsplit
+from uuid import uuid4
 
 from playwright.sync_api import expect
 
@@ -51,16 +52,15 @@ class Reader:
         self.view("Simulate")
         if (back := page.get_by_role("button", name="Back to the model")).is_visible():
             back.click()
-        page.get_by_role("textbox", name="Model YAML").fill(example_text("factory"))
+        # This takes the place of a draft. The text that is there already would be no edit.
+        self.edit_model(example_text("factory") + (mark := f"# {uuid4()}"))
         for name in ("Done", "Close side by side", "Back to the defaults", "Close"):
             for button in page.get_by_role("button", name=name, exact=True).all():
                 button.dispatch_event("click")
         for tab in page.get_by_role("tab", selected=True).all():
             tab.click()
         page.get_by_role("textbox", name="Model YAML").blur()
-        expect(page.get_by_role("combobox", name="Example")).to_have_value(
-            re.compile("^team "), timeout=WAIT_MS
-        )
+        page.wait_for_url(lambda url: mark in Scenario.from_link(urlsplit(url).query).text)
         self.go_to("")
         page.evaluate("localStorage.clear(), dispatchEvent(new Event('storage'))")
         self.scrub(7 * 86_400)
