@@ -13,7 +13,7 @@ import { type Python, RequestPacer } from "../controls/requests.ts";
 import { TeamPicker } from "../controls/team-picker.ts";
 import { ChartDock } from "../replay/chart-dock.ts";
 import type { MountCharts, Notice } from "../replay/contract.ts";
-import floor from "../replay/floor/floor.css";
+import { floorSheet } from "../replay/floor/sheet.ts";
 import { Runs } from "../replay/runs.ts";
 import { Scene } from "../replay/scene.ts";
 import { Stage } from "../replay/stage.ts";
@@ -101,7 +101,7 @@ export class Replay {
     this.pacer = new RequestPacer(options, () => this.showRequests());
     this.share = new Share({ ...options, pacer: this.pacer, t_us: () => this.t_us }, signal);
     this.controls = new Controls(this.pacer, (fork_us) => this.markFork(fork_us));
-    const content = themed(host, signal, summary, controls, floor, timeline, forks, layout);
+    const content = themed(host, signal, summary, controls, floorSheet, timeline, forks, layout);
     this.views = new Views(host, content, options, signal);
     const { navigation } = this.views;
     this.summary = new Summary(this.share, this.picker.element, navigation, () =>

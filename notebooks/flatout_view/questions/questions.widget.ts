@@ -5,7 +5,7 @@ import { type Bridge, themed, widget } from "../bridge/bridge.ts";
 import { html } from "../bridge/dom.ts";
 import { namePart, onQuestion, showLinked } from "../bridge/navigation.ts";
 import { page } from "../bridge/page.ts";
-import floor from "../replay/floor/floor.css";
+import { floorSheet } from "../replay/floor/sheet.ts";
 import { Scene } from "../replay/scene.ts";
 import timeline from "../replay/timeline/timeline.css";
 import type { Traits } from "./contract.ts";
@@ -26,7 +26,7 @@ function sideBySide(bridge: Bridge<Traits>): { host: HTMLElement; arrive(): void
     drawn = scenes;
     if (!pair) {
       pair = new Pair(() => bridge.call("close_pair"));
-      themed(host, bridge.signal, floor, timeline, pairStyles).append(pair.element);
+      themed(host, bridge.signal, floorSheet, timeline, pairStyles).append(pair.element);
     }
     pair.show(new Scene(scenes[0]), new Scene(scenes[1]), bridge.get("pair_title"));
   }

@@ -1,7 +1,7 @@
 // "salabim, the other architecture": its film beside our replay, and where each puts the seam.
 
 import { button, html, setAvailable, setText } from "../../bridge/dom.ts";
-import floor from "../../replay/floor/floor.css";
+import { floorSheet } from "../../replay/floor/sheet.ts";
 import timeline from "../../replay/timeline/timeline.css";
 import type { Explainer } from "../contract.ts";
 import prose from "../prose.css";
@@ -77,7 +77,7 @@ export function mount(explainer: Explainer): HTMLElement {
   return html(
     "div",
     { class: "salabim" },
-    html("style", {}, floor, timeline, prose, styles),
+    html("style", {}, floorSheet, timeline, prose, styles),
     html(
       "div",
       { class: "lesson" },
