@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 import flatout
 from flatout.log.writing import log_chunks
+from flatout.spec.loading import example_text
 from tests.browser.test_answers import open_tab, sees_answer
 from tests.support.made_up import team
 
@@ -42,6 +43,27 @@ def test_each_view_fits_two_screens_and_is_kept_in_the_link_and_in_back(warm, re
     colleague.sees_state({"deployed": flatout.run().state("7d").deployed, "stations": {}})
     plot = colleague.page.get_by_test_id("chart-queues").locator("canvas").first
     colleague.page.wait_for_function("plot => plot.width > 200", arg=plot.element_handle())
+
+
+def test_undo_passes_over_changes_of_view(warm):
+    warm.set("review Reviewers", 2)
+    warm.sees_run(flatout.run(flatout.load("factory", ["review.servers=2"])))
+    for view in ("How it works", "Simulate", "Your team"):
+        warm.view(view)
+    warm.press("Undo the last change")
+    warm.sees_run(flatout.run())
+    is_in(warm, "Simulate")
+
+
+@pytest.mark.parametrize("width", [660, 1000, 1100])
+def test_nothing_in_the_top_bar_overlaps(warm, width):
+    warm.edit_model(example_text("factory").replace("Software factory", "A long name " * 6))
+    warm.sees("A long name")
+    warm.page.set_viewport_size({"width": width, "height": 900})
+    link = warm.page.get_by_role("link", name="Open as a notebook").bounding_box()
+    undo = warm.page.get_by_role("button", name="Undo the last change").bounding_box()
+    assert link["x"] + link["width"] <= undo["x"]
+    assert warm.page.evaluate("document.documentElement.scrollWidth") <= width
 
 
 def test_the_controls_and_the_text_stay_beside_an_answer_and_the_replay(warm):

@@ -124,13 +124,25 @@ export function teamLink(address: string): string {
 export const linkedForecast = (address: string) =>
   new URLSearchParams(among(new URL(address).searchParams, FORECAST_KEYS));
 
-/** After a `step`, the browser's Back returns to the address as it is now. Undo does for an edit. */
-export function setAddress(address: string, step?: "edit" | "view"): void {
+type Step = "edit" | "log" | "view";
+
+/** How many of the browser's entries lie between this one and the scenario before its last edit. */
+const stepsSinceEdit = (): number => Number(history.state?.flatoutUndoes ?? 0);
+const stepsToUndo = (): number => (history.state?.flatoutOpensLog ? 1 : stepsSinceEdit());
+
+function marksAfter(step: Step) {
+  const since = stepsSinceEdit();
+  const flatoutUndoes = step === "edit" ? 1 : since && since + 1;
+  return { flatoutUndoes, flatoutOpensLog: step === "log" };
+}
+
+/** After a `step`, the browser's Back returns to the address as it is now. Undo passes over views. */
+export function setAddress(address: string, step?: Step): void {
   try {
     guardState();
     const state = { ...history.state, flatoutTeam: page.team };
     const isSame = address === location.href && page.team === history.state?.flatoutTeam;
-    if (step) history.pushState({ ...state, flatoutUndoes: step === "edit" }, "", address);
+    if (step) history.pushState({ ...state, ...marksAfter(step) }, "", address);
     else if (!isSame) history.replaceState(state, "", address);
   } catch {
     // A sandboxed frame may not change its address. The button still gives the link.
@@ -144,9 +156,9 @@ function guardState(): void {
   history.replaceState = (state, ...rest) => replace({ ...history.state, ...state }, ...rest);
 }
 
-export const canUndo = (): boolean => Boolean(history.state?.flatoutUndoes);
+export const canUndo = (): boolean => stepsToUndo() > 0;
 
 export function undo(): void {
   page.isUndoing = canUndo();
-  if (canUndo()) history.back();
+  if (canUndo()) history.go(-stepsToUndo());
 }

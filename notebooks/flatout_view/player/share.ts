@@ -62,10 +62,8 @@ export class Share {
     if (isChange) this.changed_ms = now_ms;
     const isStep = isChange && !goesOn && step !== "back" && step !== "link";
     // The address keeps the scenario and its moment while a log is open, so a reload loses nothing.
-    address.setAddress(
-      opened ? location.href : this.address(address.ownAddress),
-      isStep ? "edit" : undefined,
-    );
+    if (opened) address.setAddress(location.href, isStep ? "log" : undefined);
+    else address.setAddress(this.address(address.ownAddress), isStep ? "edit" : undefined);
     this.refresh();
   }
 
