@@ -17,7 +17,8 @@ from flatout.errors import InputError, quoted
 from flatout.experiments.runs.replicator import check_runs
 from flatout.experiments.runs.trials import Simulator, Work
 from flatout.history.fitting.draft import DRIFTING
-from flatout.history.fitting.fit import Fit, Fitter, People, possible_model
+from flatout.history.fitting.fit import Fit, Fitter, possible_model
+from flatout.history.fitting.people import People
 from flatout.history.fitting.window import FEWEST_FINISHED, QUARTER, Window, by_wall_clock, date_at
 from flatout.history.oddities import without_oddities
 from flatout.history.scores import MEASURES, Course, Numbers, typical, wasserstein

@@ -7,7 +7,8 @@ from flatout import InputError, Log, limits
 from flatout.errors import quoted
 from flatout.experiments.runs.trials import Simulator, Work
 from flatout.history.backtesting import Backtester
-from flatout.history.fitting.fit import Fit, Fitter, People, asking_of
+from flatout.history.fitting.fit import Fit, Fitter, asking_of
+from flatout.history.fitting.people import People
 from flatout.history.fitting.what_if import NoHeadCountError, WhatIf
 from flatout_view.history import fitting
 from flatout_view.history.backtesting import backtest_html, cut_html

@@ -11,13 +11,12 @@ import numpy as np
 from flatout import limits
 from flatout.engines.running import Progress
 from flatout.engines.runtime import DEFAULT_SEED
-from flatout.errors import InputError, quoted, suggestion
 from flatout.experiments.runs.trials import Simulator, Work
 from flatout.history.fitting import demand
 from flatout.history.fitting.assembly import Assembly
 from flatout.history.fitting.draft import Basis, Draft, Value, data_of, drifted, text_of, values_of
 from flatout.history.fitting.effort import ROUNDS
-from flatout.history.fitting.queues import are_served_in_turn
+from flatout.history.fitting.people import People, efforts_of, head_counts_of, may_hide_authors
 from flatout.history.fitting.routes import line_of
 from flatout.history.fitting.sentences import (
     claims_of_queues,
@@ -28,9 +27,8 @@ from flatout.history.fitting.sentences import (
     said_of_remains,
 )
 from flatout.history.fitting.stages import Effort, FittedStage, StageFitter
-from flatout.history.fitting.visits import End, Visits
 from flatout.history.fitting.what_if import Evidence, WhatIf, asking
-from flatout.history.fitting.window import Window, by_wall_clock, date_at, servers_in
+from flatout.history.fitting.window import Window, by_wall_clock, date_at
 from flatout.history.forecasting.from_history import stalled
 from flatout.history.oddities import caveats_within, without_oddities
 from flatout.log.claims import Claim, Verdict
@@ -39,13 +37,10 @@ from flatout.log.stage_times import StageTime, stage_claims, stage_times
 from flatout.spec.durations import DAY, HOUR, WEEK, Duration, rounded
 from flatout.spec.fitted import FITTED_NAME, STALLED_NAME, worked_at
 from flatout.spec.model import Model
-from flatout.spec.reader import located
 from flatout.spec.validation import model_from_data
 from flatout.spec.yaml_text import dump_value
 
 VERSION = 1
-People = Mapping[str, int | None]
-"""Head counts by station. None sets aside a count that the log gives."""
 
 _NOT_TODAY = "The model is mostly of the time before that, so it says nothing of today."
 _OFTEN_SKIPPED = 0.2
@@ -178,9 +173,9 @@ class Fitter:
         self._log = log = by_wall_clock(self._imported)
         self._window = Window.of(log)
         self._line = line_of(log, self._window)
-        self._people = _head_counts(log, self._window, self._line.names, people)
+        self._people = head_counts_of(log, self._window, self._line.names, people)
         self._given = {name for name, count in people.items() if count}
-        self._efforts_us = _efforts(effort or {}, self.head_counts)
+        self._efforts_us = efforts_of(effort or {}, self.head_counts)
         self._without_room: list[str] = []
         self.progress = 0.0
 
@@ -273,7 +268,7 @@ class Fitter:
             return fitter.as_delay("a model has no room for another station")
         if name in self._efforts_us:
             return fitter.with_effort(self._people[name], self._efforts_us[name])
-        may_be_others = _may_hide_authors(self._log, name, visits)
+        may_be_others = may_hide_authors(self._log, name, visits)
         return (yield from fitter.with_people(self._people[name], may_be_others=may_be_others))
 
     def _counted(self, work: Work[FittedStage]) -> Work[FittedStage]:
@@ -330,71 +325,6 @@ class Fitter:
         if (tickets.admitted_us > tickets.arrived_us).any():
             notes.append("The WIP limit and the wait at the door are left out.")
         return notes
-
-
-def _head_counts(
-    log: Log, window: Window, names: tuple[str, ...], given: People
-) -> dict[str, Value]:
-    stations = [name for name in names if name in log.header.stations]
-    found = {name: seen for name in stations if (seen := _head_count_in(log, window, name))}
-    for name, count in given.items():
-        if name not in log.header.stations:
-            raise InputError(
-                f"people: there is no station {quoted(name)}; {suggestion(name, stations)}"
-            )
-        if count is None:
-            found.pop(name, None)
-        elif type(count) is not int or not 0 < count <= limits.SERVERS:
-            raise InputError(
-                f"people: {quoted(count)} at {name} is not valid; give 1 to {limits.SERVERS:,}"
-            )
-        elif name in names:
-            found[name] = Value(count, Basis.ASSUMED, 0, "the head count that was given")
-    return found
-
-
-def _efforts(given: Mapping[str, str], people: People) -> dict[str, int]:
-    found = {}
-    for name, text in given.items():
-        if name not in people:
-            raise InputError(
-                f"effort: there is no station {quoted(name)}; {suggestion(name, people)}"
-            )
-        if not people[name]:
-            raise InputError(f"effort: say how many people work at {name} too")
-        with located(f"effort at {name}"):
-            found[name] = int(Duration.parse(text))
-            if not found[name]:
-                raise InputError("give a time above zero, such as 30m")
-    return found
-
-
-def _may_hide_authors(log: Log, stage: str, visits: Visits) -> bool:
-    """Pull requests alone are at review from the moment they open, whoever they wait for."""
-    history, stations = log.header.history, log.header.stations
-    if not (history and history.source == "github" and stage == "review"):
-        return False
-    if "ci" in stations or ("draft" in stations and "drafts" not in history.caveats):
-        return False
-    visits = visits[np.argsort(visits.entered_us, kind="stable")]
-    reviewer = log.details.reviewer[visits.ticket]
-    rows = ~visits.is_repeat & (visits.end <= End.DEPLOYED) & (reviewer >= 0)
-    entered, left = visits.entered_us[rows].astype(float), visits.left_us[rows].astype(float)
-    return not are_served_in_turn(entered, left, reviewer[rows])
-
-
-def _head_count_in(log: Log, window: Window, name: str) -> Value | None:
-    if count := servers_in(log).get(name):
-        return Value(count, Basis.MEASURED, 1, "the run's own servers")
-    if not (history := log.header.history):
-        return None
-    # Only whole weeks, so that a backtest learns nothing from after its cut.
-    weeks = slice(window.start_us // WEEK, max(window.end_us // WEEK, 1))
-    active = [count for count in history.people.get(name, ())[weeks] if count]
-    if not active:
-        return None
-    usual = min(int(np.median(active) + 0.5), limits.SERVERS)
-    return Value(usual, Basis.MEASURED, len(active), "people active in a usual week")
 
 
 def _lead_time_hours(log: Log) -> float:
