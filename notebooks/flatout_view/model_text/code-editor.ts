@@ -103,6 +103,7 @@ export function replace(area: HTMLTextAreaElement, help: Help, options: SheetOpt
       EditorView.contentAttributes.of({
         "aria-label": "Model YAML",
         "aria-describedby": "problem",
+        tabindex: "0", // or a check of accessibility finds no way to scroll it by keyboard
       }),
       EditorView.domEventHandlers({ blur: () => options.onLeave() }),
       EditorView.updateListener.of(({ transactions }) => {

@@ -78,7 +78,7 @@ export function offDutyKeys(scene: Scene, span: Span, pixels: number, colour: st
   // The floor names the pools that are off duty, and a longer legend would leave the screen.
   const label =
     scene.meta.pools.length > 0
-      ? `Off duty${whole ? "" : " (zoom for more)"}`
+      ? `Off duty${whole ? "" : " (zoom in)"}`
       : `${who} off duty${whole ? "" : " (zoom in for short breaks)"}`;
   return [key(label, 2 * OPACITY), ...keys];
 }
