@@ -114,7 +114,7 @@ def test_a_report_tells_of_overridden_settings_and_of_what_a_named_option_is(cli
     cli(f"report agent-flood {settings} --runs 2 --option {long}")
     page = Path("report.html").read_text()
     assert "The settings of code.servers and arrivals.every end at 7d" in page
-    assert f"Option 1 is {long}" in page
+    assert "Option 1: 2 reviewers; ci sends back 10%; code takes 30 min." in page
 
 
 def test_an_option_holds_through_the_models_own_changes(cli):
