@@ -15,6 +15,7 @@ _GO_TO = """(query) => {
   history.pushState(null, "", `?${query}`);
   dispatchEvent(new PopStateEvent("popstate"));
 }"""
+_FOLD = "(all) => all.forEach((each) => (each.open = false))"
 _COPIED = """async (patience) => {
   for (const until = Date.now() + patience; Date.now() < until; ) {
     const text = await navigator.clipboard.readText().catch(() => "");
@@ -59,6 +60,7 @@ class Reader:
                 button.dispatch_event("click")
         for tab in page.get_by_role("tab", selected=True).all():
             tab.click()
+        page.locator("details[open]:visible").evaluate_all(_FOLD)
         page.get_by_role("textbox", name="Model YAML").blur()
         page.wait_for_url(lambda url: mark in Scenario.from_link(urlsplit(url).query).text)
         self.go_to("")
