@@ -17,7 +17,7 @@ FOLDER = "manual/"
 _HERE = Path(__file__).parent
 _CONFIG = _HERE / "manual.toml"
 # The page's scripts link to the guides only where they find this: see bridge/manual.ts.
-_HELP = f'<link rel="help" href="{FOLDER}index.html"></head>'.encode()
+_HELP = f'<link rel="help" href="./{FOLDER}index.html"></head>'.encode()
 # These need the site's address, which a build does not know.
 _UNUSED = ("404.html", "sitemap.xml")
 
