@@ -186,7 +186,7 @@ def test_a_page_that_cannot_start_says_why(open_page, site, site_url):
 
     def says(url, cause):
         page.goto(url)
-        expect(page.get_by_role("alert")).to_contain_text(cause, timeout=WAIT_MS)
+        expect(page.locator("#loading[role=alert]")).to_contain_text(cause, timeout=WAIT_MS)
 
     says((site / "index.html").as_uri(), "will not run this page from a file")
     page.context.route(re.compile(r"numpy-.*\.whl"), lambda route: route.fulfill(status=404))
