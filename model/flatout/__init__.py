@@ -10,7 +10,6 @@ from flatout.engines.running import run, runtime
 from flatout.engines.runtime import SimulationRuntime
 from flatout.errors import InputError
 from flatout.experiments.runs.replications import Replications
-from flatout.experiments.runs.study import replicate
 from flatout.log.log import Log
 from flatout.log.reading import open_log
 from flatout.log.writing import save_log
@@ -26,6 +25,7 @@ _HOMES = {
     "experiments.advise.sensitivity_search": ("sensitivity",),
     "experiments.advise.sensitivity": ("Sensitivity",),
     "experiments.advise.staffing": ("Staffing",),
+    "experiments.runs.study": ("replicate",),
     "experiments.sweep.sweep": ("Sweep",),
     "experiments.sweep.sweeper": ("sweep",),
     "experiments.theory.theory": ("Theory", "theory"),
@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from flatout.experiments.advise.sensitivity_search import sensitivity
     from flatout.experiments.advise.staffing import Staffing
     from flatout.experiments.compare.comparison import Comparison, compare
+    from flatout.experiments.runs.study import replicate
     from flatout.experiments.sweep.sweep import Sweep
     from flatout.experiments.sweep.sweeper import sweep
     from flatout.experiments.theory.theory import Theory, theory
