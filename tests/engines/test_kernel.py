@@ -95,7 +95,7 @@ def test_summaries_and_samples_equal_the_fold_in_pyodide(in_pyodide):
             for case in random_cases(16)
         ]
     """)
-    assert equal == [True] * 20
+    assert equal == [True] * 28
 
 
 def whole_run(kernel):
