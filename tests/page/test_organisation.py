@@ -185,7 +185,7 @@ def test_a_fork_has_a_date_and_a_tick_changes_a_route(mounted):
     box = mounted.get_by_role("spinbutton", name="Pool <i>east <u>people")
     box.fill("3")
     box.press("Enter")
-    expect(mounted.locator(".forks li")).to_have_text("27 Dec 2027 pools.<i>east.servers = 3")
+    expect(mounted.locator(".forks li")).to_have_text("From 27 Dec 2027, 3 <u>people")
     expect(mounted.locator(".pools")).to_contain_text("3 <u>people")
     mounted.get_by_role("button", name="Done").click()
     mounted.get_by_role("button", name="more controls of audit").click()
