@@ -76,7 +76,9 @@ def test_a_changed_parameter_keeps_the_playhead_and_travels_in_the_link(warm, re
     assert sender.seconds == 5 * DAY + 90
 
     sender.set("review Reviewers", -1)
-    sender.sees("review.servers: -1 is not valid")
+    box = sender.page.get_by_role("spinbutton", name="review Reviewers", exact=True)
+    refusal = sender.page.get_by_role("alert").filter(has_text=re.compile("^-1 is not valid"))
+    assert 0 < refusal.bounding_box()["y"] - box.bounding_box()["y"] < 80
     sender.sees_run(changed)
     link = sender.copy_link()
     assert {"seed=7", "review.servers=2", "t=5d1m30s"} <= set(re.split("[?&]", link))
