@@ -104,6 +104,7 @@ def test_an_edited_model_runs_or_says_why_not_and_its_names_stay_text(warm, read
     sender.edit_model(text.replace("to: code", f'to: "{MARKUP}"'))
     sender.sees(f"'{MARKUP}' is a later station")
     assert sender.page.locator("img[src=x]").count() == 0
+    sender.edit_model(text)  # a text with an error gives no link
     link = sender.copy_link()
 
     colleague = read(link)
