@@ -64,7 +64,7 @@ def test_each_link_from_the_page_resolves(files, pages):
     guides = re.findall(r'\bguide\(\s*"([^"]+)"', "".join(each.read_text() for each in scripts))
     (home,) = Page(manual.with_help_link(b"<head></head>")).loads
     assert "guides/team.html" in guides
-    assert home in pages
+    assert home.removeprefix("./") in pages
     assert [
         each for each in guides if not leads_somewhere(home, f"docs/{each}", files, pages)
     ] == []
