@@ -49,6 +49,13 @@ def test_the_published_engine_gives_the_articles_band(published_rates):
     assert (mean - 3 * sd, mean + 3 * sd) == pytest.approx((41.6, 53.0), abs=0.06)
 
 
+@pytest.mark.slow
+def test_the_published_engines_replications_have_the_digest_of_the_articles(published_rates):
+    digest = hashlib.sha256(" ".join(f"{rate:.2f}" for rate in published_rates).encode())
+    assert digest.hexdigest() == "ac2d0be7f3e3cc4e566ef911e2eaa7fb30d42f5494f58c86ef41ec20377cc455"
+
+
+@pytest.mark.slow
 def test_the_published_engine_gives_each_of_the_articles_replications(published_rates):
     values = json.loads(public_data("published-simpy-replications.json").read_text())["values"]
     assert published_rates == pytest.approx(values, abs=0.0051)

@@ -1,6 +1,7 @@
 import gc
 import json
 import tracemalloc
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +11,16 @@ from scipy import stats
 import flatout
 from flatout.history.scores import wasserstein
 from flatout.spec.durations import DAY, HOUR
+from tests.history.stand_ins import TICKETS, stand_in
+from tests.log.samples import public_data
 from tests.support import teams
 
+EXPORTS = [
+    "kanban-stages",
+    "jira-created-finished",
+    "process-log-production",
+    "pull-requests-devlake",
+]
 GROWING = flatout.load("factory", ["horizon=3w"])
 STEADY = flatout.load(GROWING, ["review.servers=2", "code.servers=6"])
 
@@ -113,17 +122,22 @@ def test_refusals(horizon, cut, message):
         flatout.backtest(flatout.run(flatout.load(STEADY, [f"horizon={horizon}"])), cut=cut)
 
 
+@pytest.mark.parametrize("name", EXPORTS)
+def test_each_kind_of_export_is_scored_on_the_tickets_raised_after_the_cut(name):
+    log = flatout.import_history(stand_in(f"{name}.csv")).log
+    found = flatout.backtest(log, cut="2025-03-17", runs=10)
+    later = (t for t in TICKETS if t.fate == "done" and t.raised >= datetime(2025, 3, 17))
+    hours = sorted((each.ended - each.raised).days * 24 for each in later)
+    assert sorted(found.actual.lead_hours) == hours
+    # The team never changes, so neither the model nor its past is far out.
+    assert max(found.distance_hours) < 0.75 * np.mean(hours)
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "name",
-    ["kanban-stages", "jira-created-finished", "process-log-production", "pull-requests-devlake"],
-)
+@pytest.mark.parametrize("name", EXPORTS)
 def test_the_documented_figures_for_public_files_hold(name):
     root = Path(__file__).resolve().parents[2]
-    path = root.parent / "shared" / "data" / f"{name}.csv"
-    if not path.exists():
-        pytest.skip("the public data is not beside this checkout")
-    found = flatout.backtest(flatout.import_history(path).log)
+    found = flatout.backtest(flatout.import_history(public_data(f"{name}.csv")).log)
     distances = " / ".join(f"{hours:,.0f}" for hours in found.distance_hours)
     row = next(
         line for line in (root / "docs/methods.md").read_text().splitlines() if found.cut in line

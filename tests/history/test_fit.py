@@ -1,5 +1,4 @@
 from datetime import date
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -19,6 +18,8 @@ from flatout.spec.distributions import Shape
 from flatout.spec.durations import DAY, HOUR, MINUTE, WEEK
 from flatout.spec.loading import parse_model
 from flatout.spec.random_models import random_model
+from tests.history.stand_ins import stand_in
+from tests.log.samples import public_data
 from tests.support import made_up, teams
 
 SHARES = (np.arange(300) + 0.5) / 300
@@ -154,12 +155,11 @@ def test_drift_is_not_mistaken_for_a_queue():
     assert not any(fit.to_data()["queues"]["work"] for fit in fits)
 
 
+@pytest.mark.parametrize("find", [public_data, stand_in])
 @pytest.mark.parametrize("developers", [3, 5])
-def test_a_real_board_cannot_tell_what_one_developer_would_do(developers):
-    path = Path(__file__).resolve().parents[3] / "shared" / "data" / "kanban-stages.csv"
-    if not path.exists():
-        pytest.skip("the public data is not beside this checkout")
-    fit = flatout.fit(flatout.import_history(path).log, {"In Development": developers})
+def test_a_board_cannot_tell_what_one_developer_would_do(find, developers):
+    log = flatout.import_history(find("kanban-stages.csv")).log
+    fit = flatout.fit(log, {"In Development": developers})
     verdict = fit.what_if("In Development.servers=1", runs=10).verdict
     assert "the data cannot tell" in verdict
     assert "p85 lead time changes by 0% to +" in verdict

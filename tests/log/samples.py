@@ -34,6 +34,24 @@ IMPORTED = {
     ],
 }
 
+# A stand-in for the article's logs. Ticket 1 fails CI once, and ticket 3 is still being coded.
+_BY_ANOTHER_ENGINE = """\
+1 10 arrive, 1 10 code_start, 2 15.25 arrive, 1 30 ci_start, 2 30 code_start, 1 40 ci_fail,
+2 45 ci_start, 1 45 code_start, 2 55 ci_pass, 2 55 review_start, 1 60 ci_start, 1 70 ci_pass,
+2 75.25 deploy, 1 75.25 review_start, 1 130 deploy, 3 700.000001 arrive, 3 700.000001 code_start"""
+
+
+def another_engines_log():
+    """Schema 1, spelt as the article's programs write it."""
+    events = ",".join(
+        f'{{"id":{ticket},"t":{float(minutes):.6f},"type":"{event}"}}'
+        for ticket, minutes, event in map(str.split, _BY_ANOTHER_ENGINE.split(","))
+    )
+    params = {"agents": 1, "arrivalMean": 200, "ciTime": 10, "codeMean": 20, "failP": 0.5}
+    params |= {"horizonMin": 720, "reviewMean": 40, "reviewers": 1}
+    header = {"engine": "by-hand-1.0", "params": params, "schema": 1, "seed": 5}
+    return f'{{"events":[{events}],"header":{json.dumps(header, separators=(",", ":"))}}}'.encode()
+
 
 @functools.cache
 def random_log(seed):

@@ -7,7 +7,14 @@ from flatout.log.check import check
 from flatout.log.reading import parse_log
 from tests.engines.scenes import sharing
 from tests.engines.worked import line, log_of
-from tests.log.samples import IMPORTED, data_of, public_data, random_log, random_team_log
+from tests.log.samples import (
+    IMPORTED,
+    another_engines_log,
+    data_of,
+    public_data,
+    random_log,
+    random_team_log,
+)
 
 ONE, TWO = line(("a", 1, "1m")), line(("a", 2, "1m"))
 PAIR = line(("a", 1, "1m"), ("b", 1, "1m"))
@@ -182,6 +189,10 @@ def test_serving_against_priority_is_noticed():
 @pytest.mark.parametrize("name", ["published-simpy-seed42.json", "published-rust-wasm-seed42.json"])
 def test_the_articles_own_logs_pass(name):
     assert check(flatout.open_log(public_data(name))) == []
+
+
+def test_another_engines_log_in_the_articles_format_passes():
+    assert check(parse_log(another_engines_log())) == []
 
 
 @pytest.mark.parametrize("settings", [[], ["ci.time=0"], ["review.servers=3", "code.servers=1"]])

@@ -8,7 +8,14 @@ from flatout import InputError
 from flatout.files import write_atomically
 from flatout.log.reading import parse_log
 from tests.engines.worked import line
-from tests.log.samples import IMPORTED, data_of, public_data, random_log, text_of
+from tests.log.samples import (
+    IMPORTED,
+    another_engines_log,
+    data_of,
+    public_data,
+    random_log,
+    text_of,
+)
 
 SMALL = flatout.run(line(("café", 1, "15m"), kinds=[{"name": "fix", "share": 1}]))
 PUBLISHED = flatout.run(flatout.load("factory", ["horizon=3h"]), engine="published")
@@ -47,6 +54,10 @@ def test_a_name_that_ends_in_gz_is_gzipped_without_a_date(tmp_path):
 @pytest.mark.parametrize("name", ["published-simpy-seed42.json", "published-rust-wasm-seed42.json"])
 def test_the_articles_logs_are_written_back_byte_for_byte(name):
     assert text_of(flatout.open_log(public_data(name))) == public_data(name).read_bytes()
+
+
+def test_another_engines_log_in_the_articles_format_is_written_back_byte_for_byte():
+    assert text_of(parse_log(another_engines_log())) == another_engines_log()
 
 
 def test_a_published_run_and_its_file_are_one_log():

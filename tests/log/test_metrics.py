@@ -7,7 +7,13 @@ from flatout.log.reading import parse_log
 from flatout.spec.durations import Duration
 from tests.engines.worked import line
 from tests.log.naive import naive_metrics
-from tests.log.samples import IMPORTED, public_data, random_log, random_team_log
+from tests.log.samples import (
+    IMPORTED,
+    another_engines_log,
+    public_data,
+    random_log,
+    random_team_log,
+)
 
 # Arrivals at 10, 20, ... 50; starts at 10, 25, 40 and 55; deploys at 25, 40 and 55.
 ONE_SLOW_SERVER = line(("code", 1, "15m"))
@@ -78,3 +84,9 @@ def test_the_articles_own_logs_give_its_numbers():
     assert (len(simpy), *counts) == (5276, 647, 157)
     rust = flatout.open_log(public_data("published-rust-wasm-seed42.json"))
     assert (len(rust), round(rust.metrics()["deploys_per_day"], 2)) == (5014, 44.79)
+
+
+def test_another_engines_log_in_the_articles_format_gives_its_numbers():
+    log = parse_log(another_engines_log())
+    expected = {"deployed": 2, "unfinished": 1, "deploys_per_day": 4, "lead_time_p50_hours": 1.5}
+    assert (len(log), chosen(log.metrics(), expected)) == (17, expected)
