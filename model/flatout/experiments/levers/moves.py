@@ -46,6 +46,8 @@ class Move:
     """A downside that no metric shows, as a clause."""
     hires: str = ""
     """Whom it adds one of, such as "reviewers"."""
+    kind: str = ""
+    """The kind of ticket that it is for, where its key does not say."""
 
 
 def moves_of(model: Model) -> list[Move]:
@@ -74,8 +76,7 @@ def _is_real(model: Model, move: Move) -> bool:
     if not is_fitted(model):
         return True
     unknown = delayed_stages(model)
-    named = [kind.name for kind in model.kinds if f" {kind.name} tickets " in move.label]
-    if any(is_bookkeeping(model, path) for path in (move.key, *(f"kinds.{k}." for k in named))):
+    if is_bookkeeping(model, move.key) or is_bookkeeping(model, f"kinds.{move.kind}."):
         return False
     if move.key.endswith(".priority") and not move.stations:
         return any(s.servers != "unlimited" and s.name not in unknown for s in model.stations)
@@ -235,7 +236,10 @@ def _bypasses(model: Model) -> list[Move]:
                 if kind.name in station.by_kind:
                     settings[f"{station.name}.by_kind.{kind.name}"] = "none"
                 label = f"letting {kind.name} tickets skip {station.name}"
-                move = Move(path, label, settings, stations=(station.name,), catch=_SKIPS_WORK)
+                where = (station.name,)
+                move = Move(
+                    path, label, settings, stations=where, catch=_SKIPS_WORK, kind=kind.name
+                )
                 ranked.append((flow.capacity_per_us[at] / share, move))
     return [move for _, move in sorted(ranked, key=lambda pair: pair[0])[:_MOST_BYPASSES]]
 
