@@ -67,9 +67,10 @@ def conform(
     """
     if 0 < runs < _FEWEST_RUNS:
         raise InputError(f"runs: {runs} is too few to compare; give 0, or {_FEWEST_RUNS} or more")
+    builds = [_kernel_at(given) for given in kernels or []]
     cases = list(corpus(models))
     with ExitStack() as stack:
-        paths, skipped = _paths(stack, cases, kernels or [], with_pyodide=pyodide)
+        paths, skipped = _paths(stack, cases, builds, with_pyodide=pyodide)
         for note in skipped:
             typer.echo(f"Skipped {note}.", err=True)
         # First, because it waits for no answer from Pyodide, which is already at work.
@@ -92,6 +93,12 @@ def conform(
         raise typer.Exit(1)
 
 
+def _kernel_at(given: Path) -> Path:
+    if not (given.is_file() and (given.suffix == ".wasm" or is_present(given.resolve()))):
+        raise InputError(f"kernel: {given} is not a build of the Rust kernel for this machine")
+    return given.resolve()
+
+
 def _paths(
     stack: ExitStack, cases: list[Case], kernels: list[Path], *, with_pyodide: bool
 ) -> tuple[list[EnginePath], list[str]]:
@@ -102,14 +109,8 @@ def _paths(
     skipped = [] if is_present() else [f"rust: {NO_KERNEL}"]
     if absence := node_absence():
         skipped.append(f"{' and '.join(ON_NODE)}: {absence}")
-    modules = []
-    for given in kernels:
-        if given.suffix == ".wasm" and given.is_file():
-            modules.append(given.resolve())
-        elif given.is_file() and is_present(given.resolve()):
-            paths.append(LocalPath(RUST, given.resolve()))
-        else:
-            raise InputError(f"kernel: {given} is not a build of the Rust kernel for this machine")
+    modules = [each for each in kernels if each.suffix == ".wasm"]
+    paths += [LocalPath(RUST, each) for each in kernels if each not in modules]
     if with_pyodide and shutil.which("node"):
         remote = stack.enter_context(pyodide_paths(modules, lambda m: typer.echo(m, err=True)))
         paths += asked_ahead(remote, cases, _side_thread(stack))
