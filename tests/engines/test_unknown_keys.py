@@ -10,7 +10,8 @@ from flatout.engines import batches
 from flatout.engines.batches import Batch, run_batch
 from flatout.log import summary
 from flatout.spec import features
-from flatout.spec.features import KNOWN_TO, Reader
+from flatout.spec.features import KNOWN_TO
+from flatout.spec.keys import Reader
 from flatout.spec.model import Kind, Rework, Station
 from model.kernels import build
 

@@ -16,7 +16,7 @@ from flatout.log.course import SAMPLED_QUEUES, samples
 from flatout.log.header import Header
 from flatout.log.log import Log
 from flatout.log.summary import PERCENTILES, summarise, summary_type
-from flatout.spec.features import Reader
+from flatout.spec.keys import Reader
 from flatout.spec.model import Model
 
 

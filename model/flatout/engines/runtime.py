@@ -16,7 +16,8 @@ from flatout.log.header import Header
 from flatout.log.log import Log
 from flatout.spec.dates import parse_moment
 from flatout.spec.durations import Duration
-from flatout.spec.features import Reader, unknown_to
+from flatout.spec.features import unknown_to
+from flatout.spec.keys import Reader
 from flatout.spec.loops import timeless_loop
 from flatout.spec.model import Change, Model
 from flatout.spec.network import is_endless

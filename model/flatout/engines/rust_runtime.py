@@ -10,7 +10,7 @@ from flatout.engines.plan import Plan
 from flatout.engines.plan_words import change_words, plan_words
 from flatout.engines.runtime import SimulationRuntime
 from flatout.log.events import record_type
-from flatout.spec.features import Reader
+from flatout.spec.keys import Reader
 
 
 class RustRuntime(SimulationRuntime):

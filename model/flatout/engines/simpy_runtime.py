@@ -10,7 +10,7 @@ from flatout.engines.plan import Plan
 from flatout.engines.runtime import SimulationRuntime, too_many_events
 from flatout.engines.simpy_factory.factory import Factory
 from flatout.log.events import SIZED_RECORD, record_type
-from flatout.spec.features import Reader
+from flatout.spec.keys import Reader
 
 _pack_record = struct.Struct("<qBibiBd").pack
 

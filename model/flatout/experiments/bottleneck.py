@@ -8,7 +8,8 @@ from flatout.experiments.runs.trials import Trial
 from flatout.experiments.theory.theory import WIP_LIMIT
 from flatout.log.metric_table import THROUGHPUT
 from flatout.spec.durations import DAY
-from flatout.spec.features import Reader, unknown_to
+from flatout.spec.features import unknown_to
+from flatout.spec.keys import Reader
 from flatout.spec.model import Model
 from flatout.spec.network import is_endless, limit_name
 from flatout.spec.traffic import Limit, final_era, outgrown_limit, traffic

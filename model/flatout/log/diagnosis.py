@@ -21,7 +21,8 @@ from flatout.log.course import (
 from flatout.log.header import Header
 from flatout.log.metrics import Metrics
 from flatout.spec.durations import DAY
-from flatout.spec.features import Reader, unknown_to
+from flatout.spec.features import unknown_to
+from flatout.spec.keys import Reader
 from flatout.spec.model import Model
 from flatout.spec.network import limit_name
 from flatout.spec.traffic import (

@@ -1,28 +1,20 @@
 """Which keys a model uses, and who understands each.
 
 The keys are read off the model's types, so one that is added there is refused by every engine, and
-silences theory, until it has a row in `KNOWN_TO`.
+silences theory, until it has a row in `keys.py`.
 """
 
 from collections.abc import Collection, Iterator
-from enum import Flag, auto
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, get_args, get_origin
 
+from msgspec.structs import FieldInfo
+
+from flatout.spec.keys import ENGINES, Key, Reader, key_of
 from flatout.spec.model import Batch, Model, Part, Station
 from flatout.spec.reader import fields_of
 from flatout.spec.sizes import Size
 
-
-class Reader(Flag):
-    SIMPY = auto()
-    RUST = auto()
-    THEORY = auto()
-    """The traffic equations hold, and the formulas for waits either hold or know to keep silent."""
-
-
-_ENGINES = Reader.SIMPY | Reader.RUST
-_ALL = _ENGINES | Reader.THEORY
 _MAY_HOLD_PARTS = (Part, dict, tuple)
 
 NO_EFFECT_ON_EVENTS = frozenset(
@@ -43,24 +35,25 @@ SIMPLE_LINE = NO_EFFECT_ON_EVENTS | {
 """What every engine runs."""
 
 
-def _rows(readers: Reader, holder: str, keys: str) -> dict[str, Reader]:
-    return {f"{holder}.{key}".lstrip("."): readers for key in keys.split()}
+def _rows(part: type[Part], holder: str) -> Iterator[tuple[str, tuple[Key, FieldInfo]]]:
+    for name, field in fields_of(part).items():
+        yield holder + name, (key_of(part, name), field)
+        for inner in _part_types(field.type):
+            yield from _rows(inner, f"{holder}{name}.")
 
 
-KNOWN_TO = {
-    **dict.fromkeys(SIMPLE_LINE, _ALL),
-    **_rows(_ALL, "", "start holidays wip_limit initial changes.at changes.set"),
-    **_rows(_ALL, "arrivals", "hours backlog"),
-    **_rows(_ALL, "pools", "name servers hours holidays role assumed"),
-    **_rows(_ALL, "pools.cost", "per_server_hour per_busy_hour"),
-    **_rows(_ALL, "kinds", "name share size drawn_size priority every hours role assumed"),
-    **_rows(_ALL, "kinds.defects", "chance kind after"),
-    **_rows(_ALL, "stations", "pools hours drop batch.size priority only aside departs order"),
-    **_rows(_ALL, "stations", "patience rework.effort rework.limit"),
-    **_rows(_ALL, "stations.by_kind", "time drop rework.chance"),
-    **_rows(_ENGINES, "kinds", "at_once until max_size defects.sized"),
-    **_rows(_ENGINES, "stations", "size_power same_as interruptible"),
-    **_rows(_ENGINES, "stations.rework", "sized per_deploy"),
+def _part_types(annotation: object) -> list[type[Part]]:
+    if get_origin(annotation) is None:
+        return [annotation] if isinstance(annotation, type) and issubclass(annotation, Part) else []
+    return [part for inner in get_args(annotation) for part in _part_types(inner)]
+
+
+ALL_KEYS = dict(_rows(Model, ""))
+"""By their place in any model, such as `stations.rework.limit`."""
+
+KNOWN_TO = {place: key.known_to for place, (key, _) in ALL_KEYS.items()} | {
+    "kinds.drawn_size": ENGINES | Reader.THEORY,
+    "stations.size_power": ENGINES,
 }
 """`drawn_size` is a `size` that is a distribution, and `size_power` a `sized` that is not 1."""
 

@@ -11,7 +11,19 @@ import msgspec
 from flatout.errors import InputError, quoted, suggestion
 from flatout.spec.dates import Moment
 from flatout.spec.distributions import Shape, Time
-from flatout.spec.model import Arrivals, Change, Kind, Model, OwnValues, Part, Pool, Station
+from flatout.spec.features import ALL_KEYS
+from flatout.spec.model import (
+    Arrivals,
+    Change,
+    Kind,
+    Model,
+    Name,
+    OwnValues,
+    Part,
+    Pool,
+    Rework,
+    Station,
+)
 from flatout.spec.rates import gap_of
 from flatout.spec.reader import fields_of, located, read_part, read_value, without_none
 from flatout.spec.sizes import DrawnSize, Size
@@ -22,15 +34,24 @@ Settings = Mapping[str, Any] | Iterable[str]
 RESERVED_NAMES = ("arrivals", "initial", "kinds")
 _TOP_LEVEL = tuple(key for key in fields_of(Model) if key not in ("version", "stations", "changes"))
 _NAMED_PARTS: dict[str, type[Kind | Pool]] = {"kinds": Kind, "pools": Pool}
-_TEXT_PATH = re.compile(r"name|question|.+\.rework\.to|kinds\..+\.defects\.kind")
-_NAME_OR_NONE_PATH = re.compile(r".+\.same_as|kinds\..+\.until")
-_CHANGEABLE_AT_STATION = re.compile(
-    r"servers|patience(\..+)?|rework\.per_deploy|(by_kind\.\*\.)?(drop|rework\.chance|time(\..+)?)"
+
+
+def _pattern_of(places: Iterable[str]) -> str:
+    """`stations.rework.to` matches that key at any station."""
+    named = {"stations": ".+", "kinds": r"kinds\..+"}
+    return "|".join(r"\.".join(named.get(key, key) for key in each.split(".")) for each in places)
+
+
+_IS_NAME_REQUIRED = {
+    place: field.required
+    for place, (key, field) in ALL_KEYS.items()
+    if key.names and without_none(field.type) == Name
+}
+_NAME_PATH = re.compile(_pattern_of(_IS_NAME_REQUIRED))
+_TEXT_PATH = re.compile(
+    _pattern_of(["name", "question", *filter(_IS_NAME_REQUIRED.get, _IS_NAME_REQUIRED)])
 )
-_CHANGEABLE_ELSEWHERE = re.compile(
-    r"wip_limit|pools\.\*\.servers|kinds\.\*\.(defects\.chance|at_once|max_size)"
-    r"|(arrivals\.every|kinds\.\*\.(every|size|defects\.after))(\..+)?"
-)
+_CHANGEABLE = tuple(f"{place}." for place, (key, _) in ALL_KEYS.items() if key.can_change)
 
 
 class _Opened(list[dict[str, Any]]):
@@ -50,9 +71,7 @@ def parse_setting(text: str) -> tuple[str, Any]:
 def parse_value(path: str, text: str) -> Any:
     if not text.strip():
         raise InputError(f"{_shown(path)}: the value is missing; give one, or none to remove it")
-    if _TEXT_PATH.fullmatch(path) or (
-        _NAME_OR_NONE_PATH.fullmatch(path) and text.strip() != "none"
-    ):
+    if _TEXT_PATH.fullmatch(path) or (_NAME_PATH.fullmatch(path) and text.strip() != "none"):
         return text.strip()
     with located(_shown(path)):
         return None if text.strip() == "none" else parse_yaml(text)
@@ -171,18 +190,18 @@ def spans(model: Model) -> list[Span]:
 def can_change(model: Model, path: str) -> bool:
     """Whether the setting may be made during a run."""
     station, keys = split_path(model, path)
-    allowed = _CHANGEABLE_ELSEWHERE if station is None else _CHANGEABLE_AT_STATION
-    return allowed.fullmatch(_without_names(model, keys, path)) is not None
+    place = "stations." * (station is not None) + _without_names(model, keys, path)
+    return f"{place}.".startswith(_CHANGEABLE)
 
 
 def _without_names(model: Model, keys: list[str], path: str) -> str:
-    """`kinds.agent.every` as `kinds.*.every`."""
+    """`kinds.agent.every` as `kinds.every`."""
     holder, rest = keys[0], ".".join(keys[1:])
     if holder not in (*_NAMED_PARTS, "by_kind") or not rest:
         return ".".join(keys)
     listing = "pools" if holder == "pools" else "kinds"
     _, below = _named(_names(model, listing), rest, listing, path)
-    return ".".join([holder, "*", *below])
+    return ".".join([holder, *below])
 
 
 def _changed(model: Model, change: Change) -> Model:
@@ -203,8 +222,8 @@ def _lacking(model: Model, path: str) -> str | None:
     station, keys = split_path(model, path)
     if station is not None and keys[0] in ("rework", "patience"):
         part = getattr(model.stations[station], keys[0])
-        if part and keys[-1] == "per_deploy" and part.per_deploy is None:
-            return "the rework has no per_deploy, which may be 0"
+        if isinstance(part, Rework) and getattr(part, keys[1]) is None:
+            return f"the rework has no {keys[1]}, which may be 0"
         return None if part else f"the station has no {keys[0]}"
     if station is None and keys[0] == "kinds":
         index, (key, *_) = _named(_names(model, "kinds"), keys[1], "kinds", path)

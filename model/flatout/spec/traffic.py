@@ -18,8 +18,9 @@ from numpy.typing import NDArray
 from flatout.spec import network
 from flatout.spec.distributions import Time
 from flatout.spec.durations import WEEK
-from flatout.spec.features import Reader, unknown_to
+from flatout.spec.features import unknown_to
 from flatout.spec.hours import ALWAYS, Hours
+from flatout.spec.keys import Reader
 from flatout.spec.model import Arrivals, Kind, Model, Pool, Rework, Station
 from flatout.spec.settings import eras
 from flatout.spec.sharing import groups

@@ -20,7 +20,8 @@ from flatout.experiments.theory.waits import (
 )
 from flatout.spec import network
 from flatout.spec.distributions import Shape
-from flatout.spec.features import Reader, unknown_to
+from flatout.spec.features import unknown_to
+from flatout.spec.keys import Reader
 from flatout.spec.model import Kind, Model
 from flatout.spec.traffic import traffic
 

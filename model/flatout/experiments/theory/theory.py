@@ -33,7 +33,8 @@ from flatout.log.course import SATURATED
 from flatout.spec import network
 from flatout.spec.durations import DAY, HOUR, MINUTE
 from flatout.spec.examples import DEFAULT
-from flatout.spec.features import Reader, unknown_to
+from flatout.spec.features import unknown_to
+from flatout.spec.keys import Reader
 from flatout.spec.loading import ModelSource, load
 from flatout.spec.model import Model, Station
 from flatout.spec.traffic import (
