@@ -1,4 +1,4 @@
-"""A scenario, and the link that carries it. docs/page.md gives the format."""
+"""A scenario, and the link that carries it. docs/reference.md gives the format."""
 
 import base64
 import re

@@ -93,7 +93,7 @@ def test_the_routes_and_their_keys_are_those_of_the_openapi_document():
         for path, methods in document["paths"].items()
         for method in methods
     }
-    manual = (PUBLIC.parent / "docs" / "commands.md").read_text(encoding="utf-8")
+    manual = (PUBLIC.parent / "docs" / "reference.md").read_text(encoding="utf-8")
     for page in (PAGE, manual):
         assert {quoted(row[0])[0] for row in table("Route", page)} == routes
 

@@ -24,8 +24,7 @@ README, *PAGES = ALL = [
 COMMANDS = typer.main.get_command(app).commands
 # These wait for ever, or take a minute, and tests/site, tests/api and tests/cli run them.
 ONLY_PARSED = ("serve", "api", "build", "conform", "render")
-# One shows a test, which needs its fixtures, and test_agents.py runs the other.
-NOT_SCRIPTS = (CHECKOUT / "docs/development.md", CHECKOUT / "public/agents.md")
+NOT_SCRIPTS = (CHECKOUT / "public/agents.md",)  # test_agents.py runs its self-test
 
 
 def path_of(page):
@@ -78,7 +77,7 @@ def test_a_pages_commands_and_code_run_in_order(page, exports, tmp_path, monkeyp
 @pytest.mark.parametrize("name", COMMANDS)
 def test_each_command_is_documented_and_its_help_has_an_example(name):
     assert re.search(
-        rf"^\|[^|]*`{name}\b", (CHECKOUT / "docs/commands.md").read_text(), re.MULTILINE
+        rf"^\|[^|]*`{name}\b", (CHECKOUT / "docs/reference.md").read_text(), re.MULTILINE
     )
     examples = commands_in(COMMANDS[name].help)
     assert name in [words[1] for words in examples]

@@ -14,10 +14,10 @@ from flatout.spec.model import Kind, Model, Station
 from flatout.spec.yaml_text import parse_yaml
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
-MODEL, LOG, SEMANTICS = (
-    (DOCS / f"{name}.md").read_text(encoding="utf-8") for name in ("model", "log", "semantics")
+MODEL, REFERENCE, SEMANTICS = (
+    (DOCS / f"{name}.md").read_text(encoding="utf-8")
+    for name in ("model", "reference", "semantics")
 )
-METRICS = LOG.partition("## The log")[0]
 
 
 def table(page, first_heading):
@@ -75,12 +75,14 @@ def test_every_key_event_type_and_metric_is_documented():
     for part, heading in ((Model, "Key"), (Station, "Station key"), (Kind, "Kind key")):
         cells = " ".join(row[0] for row in table(MODEL, heading))
         assert set(part.__struct_fields__) <= set(re.findall(r"\w+", cells))
-    assert [(int(row[0]), row[1]) for row in table(LOG, "Code")] == list(enumerate(EVENT_NAMES))
+    assert [(int(row[0]), row[1]) for row in table(SEMANTICS, "Code")] == list(
+        enumerate(EVENT_NAMES)
+    )
     model = flatout.load(
         "factory", ["ci.batch.size=2", "ci.interruptible=0", "ci.cost.per_visit=1"]
     )
     model = flatout.load(model, ["pools=[{name: POOL, servers: 1, cost: {per_busy_hour: 1}}]"])
     metrics = {re.sub(r"^(code|ci|review)\.", "STATION.", n) for n in flatout.run(model).metrics()}
-    tables = "".join(re.findall(r"^\| Metric \|.*\n(?:\|.*\n)+", METRICS, re.MULTILINE))
+    tables = "".join(re.findall(r"^\| Metric \|.*\n(?:\|.*\n)+", REFERENCE, re.MULTILINE))
     rows = re.findall(r"^\| (`.*?) \|", tables, re.MULTILINE)
     assert sorted(re.findall(r"`(.*?)`", " ".join(rows))) == sorted(metrics)

@@ -1,4 +1,4 @@
-"""Each claim of a verdict, checked by runs that it never saw. docs/methods.md lists them."""
+"""Each claim of a verdict, checked by runs that it never saw."""
 
 import math
 

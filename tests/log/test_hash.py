@@ -12,7 +12,7 @@ TYPES = ["arrive", "hold", "admit", "queue", "rework", "retry", "enter", "start"
 
 
 def documented_hash(data):
-    """As docs/log.md gives it, with nothing from the library."""
+    """As docs/semantics.md gives it, with nothing from the library."""
     model = data["header"]["model"]
     stations = [station["name"] for station in model["stations"]]
     kinds = [kind["name"] for kind in model.get("kinds", [])]

@@ -16,7 +16,7 @@ _RATE_PERIODS = (("day", 1), ("week", 7), ("month", 365.25 / 12), ("year", 365.2
 
 
 class Says(StrEnum):
-    """docs/methods.md gives the test of each."""
+    """tests/experiments checks these by runs that the study never saw."""
 
     KEEPS_UP = "keeps up"
     CATCHING_UP = "catching up"

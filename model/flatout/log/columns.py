@@ -89,7 +89,7 @@ class Columns:
 
     @cached_property
     def hash(self) -> str:
-        """The run hash. Links keep it for ever; docs/log.md gives its bytes."""
+        """The run hash. Links keep it for ever; docs/semantics.md gives its bytes."""
         digest = hashlib.sha256(len(self.header.stations).to_bytes(4, "little"))
         for name in self.header.stations:
             encoded = name.encode()

@@ -1,4 +1,4 @@
-"""Metrics from summaries, for one run or for many at once. docs/log.md defines each."""
+"""Metrics from summaries, for one run or for many at once. docs/reference.md defines each."""
 
 import math
 from collections.abc import Iterator, Mapping

@@ -1,4 +1,4 @@
-"""A log up to a moment as tidy tables, for charts. docs/library.md lists their columns."""
+"""A log up to a moment as tidy tables, for charts. docs/reference.md has their columns."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace

@@ -44,7 +44,7 @@ export class Controls {
     private readonly onFork: (fork_us: number | null) => void,
   ) {
     const title = html("h2", {}, this.title);
-    const help = guide("page.html#simulate", "the controls and the replay");
+    const help = guide("reference.html#simulate", "the controls and the replay");
     const heading = html("div", { class: "heading" }, title, help, this.reset, this.done);
     this.element = html(
       "section",

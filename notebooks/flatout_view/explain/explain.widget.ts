@@ -73,7 +73,7 @@ export default widget<Traits>(
       .get("panels")
       .map(([name, label]) => new Drawer(name, label, shared, choose));
     const toggles = html("div", { class: "buttons" }, ...drawers.map(({ toggle }) => toggle));
-    const beside = [toggles, guide("page.html#under-the-hood", "these panels")];
+    const beside = [toggles, guide("reference.html#how-it-works", "these panels")];
     const frame = section("Under the hood", beside, ...drawers.map(({ element }) => element));
     bridge.signal.addEventListener("abort", () => choose());
     namePart("explain", frame, bridge.signal, () => {

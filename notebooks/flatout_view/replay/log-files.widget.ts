@@ -43,7 +43,11 @@ export default widget<Traits>(
     const open = button({}, () => picker.click(), "Open a saved log");
     bridge.watch({ log_hash: () => tell() });
     const row = html("div", { class: "buttons", title: bridge.get("files_go") }, ...buttons, open);
-    return section("The log", [row, problem, guide("log.html#export", "logs and exports")], picker);
+    return section(
+      "The log",
+      [row, problem, guide("reference.html#exports", "logs and exports")],
+      picker,
+    );
   },
   "files",
 );

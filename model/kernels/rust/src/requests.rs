@@ -1,4 +1,19 @@
-//! What the host can ask. engines/kernel.py writes these; docs/engines.md lists them.
+//! What the host can ask. engines/kernel.py writes these.
+//!
+//! A request is `PROTOCOL`, a code, and that code's words. Times are microseconds, and a list is
+//! its length and then its items.
+//!
+//! | Code | Name | Words | Reply |
+//! |---|---|---|---|
+//! | 0 | `SOURCE_HASH` | | The hash of the sources, in hexadecimal |
+//! | 1 | `BEGIN` | Seed, most events, plan | Empty |
+//! | 2 | `EXPECT` | The changes that replace those pending | Empty |
+//! | 3 | `RUN_UNTIL` | A time | The new events before it |
+//! | 4 | `STEP` | A time | The events of the next instant before it that has any |
+//! | 5 | `REPLICATE` | See `replicate`; a deadline of 0 is none | Each run's samples and summary |
+//! | 6 | `LAYOUT` | | The percentiles, and the names of a summary's fields |
+//!
+//! A panic discards the run. WebAssembly cannot unwind, so there the host drops the whole instance.
 
 use std::ops::Range;
 use std::rc::Rc;
