@@ -80,7 +80,8 @@ def test_a_question_is_asked_answered_replayed_downloaded_and_shared(warm, read)
     link = sender.copy_link()
     reader = read(link)
     sees_answer(reader, found)
-    expect(reader.page.get_by_role("textbox", name="Option 4")).to_have_value(options[3])
+    remove = reader.page.get_by_role("button", name="Remove option 4")
+    expect(remove).to_have_accessible_description("20% less time at review")
 
 
 def test_on_a_phone_an_answers_table_hides_no_column(browser):

@@ -124,7 +124,7 @@ def test_an_option_holds_through_the_models_own_changes(cli):
     before = kept["baseline"]["metrics"]["lead_time_p85_hours"]["mean"]
     assert kept["options"][0]["difference"]["lead_time_p85_hours"]["mean"] < -0.9 * before
     assert ended["options"][0]["settings"] == {"arrivals.every.mean": "75m"}
-    assert kept["verdict"].startswith("With arrivals.every.mean=75m, ")
+    assert kept["verdict"].startswith("With 19 tickets a day, ")
     assert "dropped" not in kept["verdict"]
 
 

@@ -79,7 +79,7 @@ def test_its_picture_has_the_target_and_a_button_for_each_change(found):
         (f"{AGENTS}=2,8,16", 8, "At 16, the next value tried"),
         (f"{AGENTS}=2,3", 3, "at least 3 agents"),
         (f"{AGENTS}=12,20", None, "No number of agents from 12 to 20 meets"),
-        ("write.time.mean=3h,9h,10h", "9h", "where the write mean time is up to 9h"),
+        ("write.time.mean=3h,9h,10h", "9h", "where the write mean time is up to 9 h"),
     ],
 )
 def test_a_list_is_answered_from_its_own_values(over, value, words):

@@ -89,7 +89,7 @@ def test_what_is_said_of_a_difference(changes, finding):
 
 def test_the_verdict_names_the_option_that_helps_most():
     found = flatout.compare("factory", ["code.servers=6", "review.servers=2"])
-    assert found.verdict.startswith("review.servers=2 helps most: throughput rises by")
+    assert found.verdict.startswith("Having 2 reviewers helps most: throughput rises by")
     assert "too small to matter" in found.options[0].verdict
 
 
@@ -98,7 +98,7 @@ def test_the_tolerance_decides_what_is_too_small():
         flatout.compare("factory", ["review.servers=2"], runs=20, tolerance=each).verdict
         for each in (0.02, 0.9)
     )
-    assert strict.startswith("With review.servers=2, throughput rises")
+    assert strict.startswith("With 2 reviewers, throughput rises")
     assert "throughput is too small to matter (within ±90%)" in lax
 
 
@@ -107,7 +107,7 @@ def test_a_shorter_lead_time_from_dropping_tickets_is_no_help():
     found = flatout.compare(busy, ["code.drop=0.3", "review.servers=1"], runs=30)
     assert found.options[0].judged[LEAD_TIME].finding is Finding.BETTER
     assert found.best is None
-    assert "code.drop=0.3 hides work" in found.verdict
+    assert "setting the drop chance at code to 30% hides work" in found.verdict
 
 
 @pytest.mark.parametrize(

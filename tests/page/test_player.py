@@ -46,13 +46,13 @@ def test_another_model_opens_at_its_middle_unless_the_playhead_was_moved():
     assert player.time_us == 3 * day
 
 
-def test_a_picked_team_opens_at_work_and_a_link_without_a_time_at_half_the_horizon():
+def test_a_picked_team_and_a_link_without_a_time_open_at_work():
     hour, player = 3600e6, playing()
     player.do_edit("example=agent-team")
     assert player.time_us == (28 * 24 + 11) * hour  # Monday, and not at midnight
     player.do_edit("")
     assert player.time_us == 7 * 24 * hour
-    assert playing("example=agent-team").time_us == 28 * 24 * hour
+    assert playing("example=agent-team").time_us == (28 * 24 + 11) * hour
 
 
 def test_a_scenario_survives_its_link_with_its_comments():

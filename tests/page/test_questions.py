@@ -295,16 +295,36 @@ def test_a_sliders_setting_that_the_model_overrides_is_told_of_and_can_be_held()
     assert "ends at" not in page.view.answer
 
 
+def in_sight(page):
+    return re.sub(r'data-settings="[^"]*"', "", page.view.answer)
+
+
 def test_options_and_axes_are_shown_in_words():
     page = Page("ask=compare&runs=2&option=Hire:+review.servers=2&option=ci.rework.chance@1d=0.1")
     assert list(page.view.form["fields"][0]["words"].values()) == [
-        "Hire (2 reviewers)",
-        "from day 1, ci sends back 10%",
+        ["Hire", "2 reviewers"],
+        ["setting the rework chance at ci to 10% from day 1"],
     ]
+    assert page.data["options"][1]["name"] == "ci.rework.chance@1d=0.1"
+    assert not re.search(r"rework\.chance|review\.servers", in_sight(page))
     page.ask("ask=sweep&runs=2&over=ci.rework.chance=10%25+to+50%25:3&over=review.servers=1,2")
     assert page.data["axes"][0]["values"] == ["0.1", "0.3", "0.5"]
-    in_sight = re.sub(r'data-settings="[^"]*"', "", page.view.answer)
-    assert not re.search(r"rework\.chance|review\.servers", in_sight)
+    assert not re.search(r"rework\.chance|review\.servers|is 0\.3\b", in_sight(page))
+    assert "the ci rework chance is 30%" in in_sight(page)
+
+
+def test_arrivals_are_swept_as_a_rate_which_is_held_through_a_change():
+    over = "arrivals.rate=12+to+48:3"
+    page = Page("example=agent-flood&arrivals.every.mean@1d=1h&ask=sweep&runs=2&over=" + over)
+    offered = page.view.form["fields"][0]["choices"][0]
+    assert offered == {"value": "arrivals.rate=16 to 96 a day", "label": "rate of arrivals"}
+    assert page.data["axes"][0]["values"] == ["12 a day", "30 a day", "48 a day"]
+    assert page.data["points"][2]["settings"] == {
+        "arrivals.rate": "48 a day",
+        "arrivals.every.mean@1d": "30m",
+    }
+    assert "as the rate of arrivals goes from 12 a day to 48 a day" in page.data["verdict"]
+    assert "rate of arrivals, a day" in in_sight(page)
 
 
 @pytest.mark.parametrize("name", ["factory", "agent-team", "shared-engineers", "skip-review"])
@@ -312,7 +332,8 @@ def test_an_option_of_ones_own_takes_a_value_as_the_page_words_it(name):
     model = flatout.load(name)
     for own in own_options(model):
         (option,) = read_options(model, [own["value"].replace("<value>", own["now"])], hold=False)
-        assert option.name == f"setting the {own['label']} to {own['now']}"
+        assert own["now"].split()[0] in option.words
+        assert "=" not in option.words
         pairs = zip(inputs_of(model), inputs_of(option.model), strict=True)
         assert all(new.value == pytest.approx(old.value, rel=0.05) for old, new in pairs)
 

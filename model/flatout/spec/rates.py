@@ -8,9 +8,8 @@ from flatout.spec.distributions import Shape, Time
 from flatout.spec.durations import HOUR, LONGEST
 from flatout.spec.hours import ALWAYS, Hours
 
-_RATE = re.compile(
-    r"([0-9]{1,12}(?:\.[0-9]{0,20})?|\.[0-9]{1,20}) ?(?:an? |per |each |/ ?)(hour|day|week|month)"
-)
+_PERIOD = re.compile(r" ?(?:an? |per |each |/ ?)(hour|day|week|month)")
+_RATE = re.compile(r"([0-9]{1,12}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})" + _PERIOD.pattern)
 _WEEKS_A_MONTH = 365.25 / 12 / 7
 
 
@@ -30,6 +29,14 @@ def gap_of(rate: object, hours: Hours | None) -> Time:
     if not 1 <= gap_us <= LONGEST:
         raise InputError(f"{quoted(rate)} is out of range; give from 0.01 a month to 1000000 a day")
     return Time(Shape.EXPONENTIAL, [math.floor(gap_us + 0.5)])
+
+
+def split_rates(text: str) -> tuple[str, str]:
+    """ "2 to 12 a day" as "2 to 12" and "day". The period is empty if it names none."""
+    text = " ".join(text.lower().split())
+    if len(periods := set(_PERIOD.findall(text))) > 1:
+        raise InputError(f"{quoted(text)} mixes periods; write it as 2 to 12 a day")
+    return _PERIOD.sub("", text), next(iter(periods), "")
 
 
 def usual_period(gap_us: float, hours: Hours | None) -> str:

@@ -19,6 +19,13 @@ from flatout.spec.settings import parse_value, split_path, split_time
 
 _POINTS = {"median": "typical", "p90": "long", "low": "shortest", "mode": "likeliest"}
 _POINTS |= {"high": "longest"}
+_AS_NOUNS: dict[tuple[str, ...], str] = {
+    ("aside",): "rework-only switch",
+    ("only",): "kinds served",
+    ("order",): "order of service",
+    ("rework", "to"): "place for rework",
+}
+"""For the keys whose label, as a form has it, cannot stand in a sentence."""
 _MOST_ITEMS = 6
 
 
@@ -99,7 +106,7 @@ def input_words(model: Model, path: str) -> str:
     if place.point in _POINTS:
         label = f"{_POINTS[place.point]} {'gap' if place.keys == ('every',) else label}"
     if isinstance(owner, Station):
-        label = label.removesuffix(" at")
+        label = _AS_NOUNS.get(place.keys, label.removesuffix(" at"))
         return f"{label} at {owner.name}" + f" for {place.of}" * bool(place.of)
     if isinstance(owner, Pool):
         return f"{label} in {owner.name}"
@@ -125,6 +132,21 @@ def settings_words(model: Model, settings: Mapping[str, object]) -> str:
     return "; ".join(setting_words(model, path, value) for path, value in settings.items())
 
 
+def change_words(model: Model, settings: Mapping[str, object]) -> str:
+    """What can be a sentence's subject: "having 4 reviewers", "setting the time at ci to 5 min"."""
+
+    def one(timed: str, value: object) -> str:
+        path, at = split_time(timed, model.start)
+        place, clause = place_of(model, path), _clause(model, path, value)
+        if place.is_head_count or place.is_rate or clause.startswith("no "):
+            said = f"having {clause}"
+        else:
+            said = f"setting the {input_words(model, path)} to {value_words(model, path, value)}"
+        return said if at is None else f"{said} from {moment_words(model, at)}"
+
+    return " and ".join(one(path, value) for path, value in settings.items())
+
+
 def moment_words(model: Model, at_us: int) -> str:
     """ "day 30", "day 7 at 09:30" or, where the model has a start, "6 Dec 2027"."""
     days, rest = divmod(int(at_us), DAY)
@@ -139,7 +161,9 @@ def duration_words(length_us: float) -> str:
     unit, length, _ = next((each for each in units if length_us >= each[2]), ("s", SECOND, 0))
     if length_us == HOUR:
         return "1 h"
-    return f"{length_us / length:,.1f}".removesuffix(".0") + f" {unit}"
+    return (
+        f"{length_us / length:,.{int(length_us < 100 * length)}f}".removesuffix(".0") + f" {unit}"
+    )
 
 
 def _clause(model: Model, path: str, given: object) -> str:
@@ -154,6 +178,12 @@ def _clause(model: Model, path: str, given: object) -> str:
         return f"{owner.name} takes {said}" + f" for {place.of}" * bool(place.of)
     if place.keys == ("rework", "chance") and isinstance(owner, Station):
         return f"{owner.name} sends back {said}" + f" of {place.of} tickets" * bool(place.of)
+    if place.keys == ("aside",) and isinstance(owner, Station):
+        return f"{owner.name} {'takes only rework' if value else 'is a step of the line'}"
+    if place.keys == ("only",) and isinstance(owner, Station) and value:
+        return f"only {said} tickets go to {owner.name}"
+    if place.keys == ("max_size",) and value is not None:
+        return f"{_tickets(owner)} are split above size {said}"
     if value is None:
         return f"no {input_words(model, path)}"
     return f"{input_words(model, path)}: {said}"

@@ -175,8 +175,9 @@ export class Controls {
       const isOpen = this.unfolded.has(key);
       group.classList.toggle("folded", !isOpen);
       more.ariaExpanded = `${isOpen}`;
-      setText(more, isOpen ? "Fewer" : `${folded} more`);
-      more.ariaLabel = `${more.textContent} controls of ${name}`;
+      // So short, to leave the heading its line.
+      setText(more, isOpen ? "" : `+${folded}`);
+      more.ariaLabel = more.title = `${isOpen ? "Fewer" : `${folded} more`} controls of ${name}`;
     };
     fold();
     if (folded > 0) head.append(more);

@@ -12,13 +12,11 @@ from textwrap import dedent
 from flatout import InputError, Log, Replications
 from flatout.engines.runtime import DEFAULT_SEED, check_seed
 from flatout.scenario import Address, Scenario, pairs_of
-from flatout.spec.durations import HOUR
-from flatout.spec.hours import ALWAYS
 from flatout_view.bridge import Source
 from flatout_view.bridge.runner import PAINT, Delayed, Rest, Steps
 from flatout_view.bridge.widget import trait
 from flatout_view.editor.model_cell import after_cells, with_own_scenario
-from flatout_view.player.shown import Shown, linked_scenario, open_link, shown_of
+from flatout_view.player.shown import Shown, linked_scenario, middle_us, open_link, shown_of
 from flatout_view.player.simulating import Simulate, run_model
 from flatout_view.replay.panel import Notice
 from flatout_view.replay.runs import Ensemble, pack_runs
@@ -27,7 +25,6 @@ from flatout_view.replay.widget import Replay
 # Enough for the view to draw an answer, and for a dragged slider to send its next edit.
 _REST_SECONDS = 0.25
 _SEND_RUNS_EVERY_SECONDS = 0.3
-_INTO_A_SHIFT_US = 2 * HOUR
 _MOST_CHANGES_IN_A_ROW = 10
 _ENDLESS = (
     "set_scenario() gives another scenario each time that its cell runs again, so it would never "
@@ -243,16 +240,6 @@ class Player(Replay):
 def _carried_time_us(time_us: float, old: Log, new: Log) -> float:
     """Another model opens at its own middle, unless the reader has moved the playhead."""
     names = {log.header.model and log.header.model.name for log in (old, new)}
-    if len(names) > 1 and time_us in (old.header.horizon_us // 2, _middle_us(old)):
-        return _middle_us(new)
+    if len(names) > 1 and time_us == middle_us(old):
+        return middle_us(new)
     return min(time_us, new.header.horizon_us)
-
-
-def _middle_us(log: Log) -> int:
-    """Half of whole weeks is often a midnight, whose floor is idle. Then it is the next shift."""
-    end_us = log.header.horizon_us
-    shifts = [pool.hours for pool in log.header.pools if pool.hours != ALWAYS]
-    if not shifts or any(hours.next_open(end_us // 2) == end_us // 2 for hours in shifts):
-        return end_us // 2
-    at_work_us = min(hours.after(end_us // 2, _INTO_A_SHIFT_US) for hours in shifts)
-    return at_work_us if at_work_us < end_us else end_us // 2

@@ -10,6 +10,8 @@ from flatout import InputError, Log, limits
 from flatout.engines.runtime import check_size
 from flatout.errors import quoted
 from flatout.scenario import Address, Link, Scenario, read_link
+from flatout.spec.durations import HOUR
+from flatout.spec.hours import ALWAYS
 from flatout_view.bridge import Source
 from flatout_view.player.panel import PlayerPanel, with_scenario
 from flatout_view.player.simulating import Simulate, is_changed, run_model, run_of
@@ -117,8 +119,18 @@ def open_link(
         text = f"This link is damaged, so you see the default run instead. {error}"
         notices = [Notice("error", text)]
     horizon_us = shown.run.header.horizon_us
-    time_us = horizon_us // 2 if link.time_us is None else min(link.time_us, horizon_us)
+    time_us = middle_us(shown.run) if link.time_us is None else min(link.time_us, horizon_us)
     return shown, time_us, notices
+
+
+def middle_us(log: Log) -> int:
+    """Half of whole weeks is often a midnight, whose floor is idle. Then it is the next shift."""
+    end_us = log.header.horizon_us
+    shifts = [pool.hours for pool in log.header.pools if pool.hours != ALWAYS]
+    if not shifts or any(hours.next_open(end_us // 2) == end_us // 2 for hours in shifts):
+        return end_us // 2
+    at_work_us = min(hours.after(end_us // 2, 2 * HOUR) for hours in shifts)
+    return at_work_us if at_work_us < end_us else end_us // 2
 
 
 def first_view(address: Address, *, all_runs: bool = False) -> dict[str, Any]:

@@ -68,7 +68,7 @@ class Asking:
         result: Any = self._answers[self._question.ask][1]
         chosen = getattr(result, "comparison", result).options[option]
         self._pair(chosen.settings)
-        self._view.pair_title = chosen.name
+        self._view.pair_title = chosen.label
 
     def do_close_pair(self) -> None:
         self._paired = None

@@ -14,8 +14,8 @@ export interface Field {
   values: string[];
   /** What can be picked with one click. An axis's choice is `PATH=VALUES`. */
   choices: Choice[];
-  /** Each option in force, or each axis's path, in people's words. Empty if it cannot be read. */
-  words: Record<string, string>;
+  /** Each option in force, or each axis's path, in people's words, and perhaps a gloss. Empty if unreadable. */
+  words: Record<string, string[]>;
   /** Options that lack only the reader's value, each with the value that the model has. */
   own: (Choice & { now: string })[];
   placeholder: string;

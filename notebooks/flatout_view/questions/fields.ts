@@ -147,7 +147,7 @@ function ownOption(onAdd: (option: string) => void) {
   };
 }
 
-/** A box for each value, and an empty one for the next. One that is not being edited shows words. */
+/** Each value in words, and a box for the next. One that cannot be read stays in its box. */
 function list(first: Field, onEdit: OnEdit): FieldView {
   let words: Field["words"] = {};
   const typed = () => rows.map(({ box }) => box.value.trim()).filter(Boolean);
@@ -166,17 +166,21 @@ function list(first: Field, onEdit: OnEdit): FieldView {
       send(typed());
       if (remove.hidden) box.focus();
     });
-    const said = html("span", { class: "said", id: `said-${index}` });
-    box.setAttribute("aria-describedby", said.id);
+    const said = html("p", { class: "said", id: `said-${index}` }, html("span"), html("small"));
+    remove.setAttribute("aria-describedby", said.id);
     return { box, said, remove, element: html("div", { class: "joined" }, box, said, remove) };
   });
   function place(values: string[]): void {
     rows.forEach(({ box, said, remove, element }, index) => {
       fill(box, values[index] ?? "");
-      box.title = words[box.value] ?? "";
-      setText(said, box.title);
+      const [called = "", gloss = ""] = words[box.value] ?? [];
+      setText(said.children[0] as HTMLElement, called);
+      setText(said.children[1] as HTMLElement, gloss);
+      const hadFocus = box.matches(":focus");
+      [box.hidden, said.hidden] = [called !== "", called === ""];
       element.hidden = index > values.length;
       remove.hidden = index >= values.length;
+      if (hadFocus && box.hidden) remove.focus();
     });
   }
   const add = (value: string) => send([...new Set([...typed(), value])].slice(0, first.most));
@@ -186,7 +190,7 @@ function list(first: Field, onEdit: OnEdit): FieldView {
     element: labelled(first, own.element, boxes, suggestions.element),
     show(field) {
       const { values, choices, most } = field;
-      const offered = Object.fromEntries(choices.map(({ value, label }) => [value, label]));
+      const offered = Object.fromEntries(choices.map(({ value, label }) => [value, [label]]));
       words = { ...offered, ...field.words };
       place(values);
       own.show(field.own, values.length < most);
@@ -227,7 +231,7 @@ function axes(first: Field, onEdit: OnEdit): FieldView {
         const [path, range] = splitAxis(values[index] ?? "");
         const [taken] = splitAxis(values[1 - index] ?? "");
         const free = paths.filter(({ value }) => value !== taken);
-        offer(select, index === 0 ? free : [none, ...free], path, words[values[index]]);
+        offer(select, index === 0 ? free : [none, ...free], path, words[values[index]]?.[0]);
         fill(box, range || (ranges.get(path) ?? ""));
         box.hidden = !path;
       });

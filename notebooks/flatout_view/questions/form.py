@@ -50,13 +50,15 @@ def _control(model: Model, field: Field, offer: Offer | None, question: Question
     offer = offer or Offer({})
     texts = question.texts(field.key) or offer.default or field.texts(field.default)
     in_words = _IN_WORDS.get(field.control)
+    # A suggestion's name says it all.
+    suggested = {text: [offer.choices[text]] for text in texts if text in offer.choices}
     return {
         "kind": field.control,
         "key": field.key,
         "label": field.label,
         "values": [text for text in texts if text],
         "choices": [{"value": value, "label": label} for value, label in offer.choices.items()],
-        "words": {text: in_words(model, text) for text in texts if text and in_words},
+        "words": {text: in_words(model, text) for text in texts if text and in_words} | suggested,
         "own": own_options(model) if field.control == "list" else [],
         "placeholder": field.placeholder,
         "most": field.most,

@@ -11,21 +11,21 @@ from flatout.spec.renaming import Renaming, carried, renamings
 # An example's own question, as Compare's options. Each name stays true whatever the sliders say.
 EXAMPLES_OPTIONS = {
     "agent-team": {
-        "a cap on size": "kinds.agent.max_size=2",
+        "capping agents' changes at size 2": "kinds.agent.max_size=2",
         "an AI's first review": "first-pass.aside=false,review.rework.chance=0.1",
         "having 13 engineers": "pools.team.servers=13",
     },
     "skip-review": {
-        "An AI's first pass": "ai-review.aside=false,review.time.mean=36m",
-        "Auto-merging small changes": "review.only=[large,fix],kinds.small.defects.chance=0.2",
-        "Having four reviewers": "review.servers=4",
+        "an AI's first pass": "ai-review.aside=false,review.time.mean=36m",
+        "auto-merging small changes": "review.only=[large,fix],kinds.small.defects.chance=0.2",
+        "having four reviewers": "review.servers=4",
     },
     "release-train": {
-        "Shipping on Fridays too": "release.departs=mon-fri 10:00; mon-fri 15:00",
-        "Running four trains a day": (
+        "shipping on Fridays too": "release.departs=mon-fri 10:00; mon-fri 15:00",
+        "running four trains a day": (
             "release.departs=mon-thu 10:00; mon-thu 12:00; mon-thu 15:00; mon-thu 17:00"
         ),
-        "Working over the year's end": "holidays=none",
+        "working over the year's end": "holidays=none",
     },
 }
 

@@ -3,30 +3,40 @@
 from contextlib import suppress
 
 from flatout import InputError, Model
-from flatout.experiments.compare.options import option_text, split_name, split_option
+from flatout.experiments.compare.options import split_name, split_option
 from flatout.experiments.levers.inputs import Input, inputs_of, with_texts
-from flatout.spec.words import input_words, place_of, settings_words, value_words
+from flatout.experiments.sweep.axes import parse_axis
+from flatout.spec.examples import example_paths
+from flatout.spec.words import change_words, input_words, place_of, settings_words, value_words
 
 _VALUE = "<value>"
 """Where the reader's value goes in an option. fields.ts has the same mark."""
 
 
-def option_words(model: Model, text: str) -> str:
-    """Empty for one that cannot be read, which must stay in sight to be mended."""
+def option_words(model: Model, text: str) -> list[str]:
+    """What it is called and, where that leaves it unsaid, what it sets.
+
+    Empty for one that cannot be read, which must stay in sight to be mended.
+    """
     name, body = split_name(text)
     with suppress(InputError):
-        if body.startswith("{"):
-            return f"{name} (another model)" if name else "another model"
+        if body.startswith("{") or body in example_paths():
+            return [name or ("another model" if body.startswith("{") else body)]
         with_texts(model, settings := split_option(body))
+        if not name:
+            return [change_words(model, settings)]
         words = settings_words(model, settings)
-        return f"{name} ({words})" if name and name != words else words
-    return ""
+        return [name] if words.lower() in name.lower() else [name, words]
+    return []
 
 
-def axis_words(model: Model, text: str) -> str:
+def axis_words(model: Model, text: str) -> list[str]:
+    """What it varies."""
     with suppress(InputError):
-        return input_words(model, text.rpartition("=")[0] or text)
-    return ""
+        return [parse_axis(text, model, 2).label]
+    with suppress(InputError):
+        return [input_words(model, text.rpartition("=")[0] or text)]
+    return []
 
 
 def own_options(model: Model) -> list[dict[str, str]]:
@@ -39,5 +49,4 @@ def _own_option(model: Model, given: Input) -> dict[str, str]:
     now = value_words(model, path, given.text)
     if place_of(model, path).is_rate:
         path, label = path.removesuffix("every.mean") + "rate", input_words(model, path)
-    option = option_text(f"setting the {label} to {_VALUE}", {path: _VALUE})
-    return {"value": option, "label": label, "now": now}
+    return {"value": f"{path}={_VALUE}", "label": label, "now": now}

@@ -28,7 +28,7 @@ def picture(found: Comparison, interactive: bool) -> str:
 
 def _meanings(found: Comparison) -> list[str]:
     model = found.baseline.header.model
-    named = (option for option in found.options if option.settings)
+    named = (option for option in found.options if option.settings and not option.words)
     return [f"{o.name}: {settings_words(model, o.settings)}." for o in named] if model else []
 
 
@@ -64,7 +64,7 @@ def _chart(found: Comparison, metric: str) -> str:
         finding = option.finding(metric)
         ends = interval(describe(metric), change.ci95, means, is_change=True)
         return Strip(
-            option.name,
+            option.label,
             whisker(scale, change.mean, change.ci95),
             f"{describe(metric).signed(change.mean, means)} ({OF_THE_MEAN} {ends}), {finding}",
             describe(metric).signed(change.mean, means),
@@ -104,10 +104,10 @@ def _sentences(found: Comparison, interactive: bool) -> str:
     if is_alone and not interactive:
         return ""
     items = "".join(
-        f"<li><p><strong>{escape(option.name)}</strong> "
+        f"<li><p><strong>{escape(option.label)}</strong> "
         + (tag("helps most", "good") if option is best and not is_alone else "")
         + ("" if is_alone else f"<br>{escape(option.verdict)}")
-        + f"</p>{option_buttons(option.name, index, option.settings) if interactive else ''}</li>"
+        + f"</p>{option_buttons(option.label, index, option.settings) * interactive}</li>"
         for index, option in enumerate(found.options)
     )
     return f'<ul class="a-list">{items}</ul>'

@@ -56,7 +56,7 @@ def curve_html(sweep: Sweep, interactive: bool) -> str:
         return [None if v is None else (x, y.at(v)) for x, v in zip(xs, values, strict=True)]
 
     last = sweep.ceiling and sweep.ceiling.last
-    marks = _ceiling(xs[points.index(last)], last.value) if last else _regions(points, xs)
+    marks = _ceiling(xs[points.index(last)], last.said) if last else _regions(points, xs)
     marks += level(y.at(target.at_least), "a-target") if target else ""
     if axis.numbers:
         paths = area(spots(lows), spots(highs)) + line(spots(means), "a-curve")
@@ -155,5 +155,4 @@ def _title(sweep: Sweep, means: list[float | None]) -> str:
     noise = 0.03 * (most - least)
     if sweep.axes[0].numbers and (min(steps) >= -noise or max(steps) <= noise):
         return f"As the {setting} goes up, {name} {'rises' if sum(steps) > 0 else 'falls'}"
-    (value,) = point.values.values()
-    return f"The highest {name}, {describe(metric).text(most)}, is with {setting} at {value}"
+    return f"The highest {name}, {describe(metric).text(most)}, is with {setting} at {point.said}"

@@ -36,16 +36,19 @@ def progress(sweep: Sweep, total: int) -> str:
 
 def numeric_axis(axis: Axis, numbers: tuple[float, ...], span: Scale) -> tuple[str, Ticks]:
     """Its title, and ticks at round numbers."""
+    title = ", ".join(filter(None, [axis.label, axis.unit]))
+    if axis.unit == "%":
+        return title, replace(span, factor=100).ticks()
     if not axis.is_duration:
-        return axis.label, span.ticks(whole=all(number.is_integer() for number in numbers))
+        return title, span.ticks(whole=all(number.is_integer() for number in numbers))
     unit, per_hour = describe(LEAD_TIME).axis(numbers[-1] / HOUR)
     return f"{axis.label}, {unit}", replace(span, factor=per_hour / HOUR).ticks()
 
 
 def tick_text(axis: Axis, index: int) -> str:
     """A range's even steps have more digits than an axis has room for."""
-    if axis.numbers is None or axis.is_duration:
-        return axis.texts[index]
+    if axis.numbers is None or axis.is_duration or axis.unit:
+        return axis.said(axis.texts[index])
     number = axis.numbers[index]
     return f"{number:,.0f}" if abs(number) >= 100 else f"{number:.3g}"
 
@@ -61,10 +64,10 @@ def _picker(axes: tuple[Axis, ...]) -> str:
     for texts in product(*(axis.texts for axis in axes)):
         pairs = list(zip(axes, texts, strict=True))
         settings = {k: v for axis, text in pairs for k, v in axis.settings(text).items()}
-        button = load_button(
-            ", ".join(f"{a.label} {text}" for a, text in pairs), settings, texts[-1]
-        )
-        groups.setdefault(texts[0] if len(axes) == 2 else "", []).append(button)
+        said = [axis.said(text) for axis, text in pairs]
+        name = ", ".join(f"{axis.label} {axis.said(text)}" for axis, text in pairs)
+        button = load_button(name, settings, said[-1])
+        groups.setdefault(said[0] if len(axes) == 2 else "", []).append(button)
     lists = {name: f'<div class="a-actions">{"".join(each)}</div>' for name, each in groups.items()}
     if len(axes) == 2:
         first, second = (axis.label for axis in axes)

@@ -28,9 +28,9 @@ def _raises(found: Ceiling, interactive: bool) -> str:
 
     def strip(each: Raise) -> Strip:
         price = f"for {each.extra_hours:,.0f} h a week" * (each.extra_hours > 0)
-        button = actions(load_button(each.name, each.settings)) * bool(each.settings)
+        button = actions(load_button(each.label, each.settings)) * bool(each.settings)
         return Strip(
-            each.name,
+            each.label,
             bar(scale, 0, each.steps),
             f"meets the target up to {each.reach}",
             each.reach,
@@ -40,9 +40,9 @@ def _raises(found: Ceiling, interactive: bool) -> str:
         )
 
     best, role = found.best_raise, found.axis.role
-    title = f"What raises it most: {best.name}" if best else "No change that was tried raises it"
+    title = f"What raises it most: {best.label}" if best else "No change that was tried raises it"
     subtitle = (
-        f"The most that meets the target with each change. As modelled, it is {found.last.value}."
+        f"The most that meets the target with each change. As modelled, it is {found.last.said}."
     )
     axis = f"More {called(role)}" if role else "Steps further along the range"
     return card(title, subtitle, strips(map(strip, found.raises), scale, axis, rule(scale, 0)))

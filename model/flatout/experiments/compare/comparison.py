@@ -145,26 +145,28 @@ class Comparison(Answer):
     def claims(self) -> list[Claim]:
         if len(self.options) == 1:
             (only,) = self.options
-            return [*only.claims(f"With {only.name}, "), *self._settling(only), *self._remarks]
+            return [*only.claims(f"{only.opening}, "), *self._settling(only), *self._remarks]
         found = self._winner("{} helps most") or [self._no_winner(), *self._other_gains()]
         return [*found, *self._cheaper(), *self._remarks]
 
     def _winner(self, form: str) -> list[Claim]:
         if (best := self.best) is None:
             return []
-        text = f"{form.format(best.name)}: {best.gain_phrase(self.goal)}."
-        if re.match("[a-z]+ [a-z0-9]", best.name):  # words, and not a path or a file
+        text = f"{form.format(best.label)}: {best.gain_phrase(self.goal)}."
+        if re.match("[a-z]+ [a-z0-9]", best.label):  # words, and not a path or a file
             text = text[0].upper() + text[1:]
         claims = [Claim(text, Says.BEST, (best.name,))]
-        if names := [option.name for option in self.rivals]:
-            claims.append(Claim(f"It is tied with {listed(names)}.", Says.TIED, tuple(names)))
-        if names := [option.name for option in self._doubts]:
-            text = f"There may be more to gain from {listed(names, 'or')}: more runs would tell."
-            claims.append(Claim(text, Says.UNPROVEN, tuple(names)))
+        if rivals := self.rivals:
+            text = f"It is tied with {listed([option.label for option in rivals])}."
+            claims.append(Claim(text, Says.TIED, tuple(option.name for option in rivals)))
+        if doubts := self._doubts:
+            which = listed([option.label for option in doubts], "or")
+            text = f"There may be more to gain from {which}: more runs would tell."
+            claims.append(Claim(text, Says.UNPROVEN, tuple(option.name for option in doubts)))
         return [*claims, *best.costs(), *self._passed_over(best)[:1], *self._settling(best)]
 
     def _settling(self, option: Option) -> list[Claim]:
-        with_it = slow_to_settle(option.trial, f"With {option.name}")
+        with_it = slow_to_settle(option.trial, option.opening)
         return with_it or slow_to_settle(self.baseline, "As modelled")
 
     def _passed_over(self, best: Option) -> list[Claim]:
@@ -180,16 +182,16 @@ class Comparison(Answer):
                 continue
             if are_level and waits[0] > waits[1]:
                 theirs, ours = describe(LEAD_TIME).phrases(*waits)
-                text = f"The backlog stops growing with {other.name} too, but p85 lead time is "
+                text = f"The backlog stops growing with {other.label} too, but p85 lead time is "
                 text += f"then {theirs}, against {ours}."
             elif are_level or not is_ahead:
                 continue
             elif not other.helps(goal):
-                text = f"The figure for {other.name} is better still, but it {other.flaw}."
+                text = f"The figure for {other.label} is better still, but it {other.flaw}."
             elif other.has_a_catch > best.has_a_catch:
-                text = f"There is more to gain from {other.name}, but {other.catch}."
+                text = f"There is more to gain from {other.label}, but {other.catch}."
             else:
-                text = f"There is more to gain from {other.name}{other.price}."
+                text = f"There is more to gain from {other.label}{other.price}."
             claims.append(Claim(text))
         return claims
 
@@ -200,7 +202,7 @@ class Comparison(Answer):
         if not gains:
             return []
         found, option = max(gains, key=lambda pair: abs(pair[0].share or 0))
-        return [Claim(f"With {option.name}, though, {found.phrase(self.setup)}{option.price}.")]
+        return [Claim(f"{option.opening}, though, {found.phrase(self.setup)}{option.price}.")]
 
     def _cheaper(self) -> list[Claim]:
         if (best := self.best) is None or not best.raises_cost:
@@ -209,7 +211,7 @@ class Comparison(Answer):
         if (other := next(free, None)) is None:
             return []
         gain = other.gain_phrase(self.goal)
-        return [Claim(f"With {other.name}, which adds no cost that the model counts, {gain}.")]
+        return [Claim(f"{other.opening}, which adds no cost that the model counts, {gain}.")]
 
     def _no_winner(self) -> Claim:
         findings = {option.judged[self.goal].finding for option in self.options}
@@ -220,7 +222,7 @@ class Comparison(Answer):
         elif any(not option.is_like_for_like for option in better):
             text = f"No option improves {label} like for like."
         elif better:
-            text = f"No option truly improves {label}: {better[0].name} {better[0].flaw}."
+            text = f"No option truly improves {label}: {better[0].label} {better[0].flaw}."
         elif findings & {Finding.UNDETECTABLE, Finding.UNDEFINED}:
             text = f"No option is shown to help: there is no detectable gain in {label}."
             says = Says.UNPROVEN
@@ -229,7 +231,7 @@ class Comparison(Answer):
         return Claim(text, says)
 
     def tables(self) -> list[Table]:
-        heads, rows = ["Option"], [["Baseline"], *([option.name] for option in self.options)]
+        heads, rows = ["Option"], [["Baseline"], *([option.label] for option in self.options)]
         for name in self.options[0].weighed:
             metric, changes = describe(name), [option.judged[name] for option in self.options]
             means = [each.mean(name) for each in (self.baseline, *(o.trial for o in self.options))]
@@ -246,7 +248,7 @@ class Comparison(Answer):
         tables = []
         for name, parts in (("By kind", first.kinds.values()), ("By line", first.cost_lines)):
             metrics = [describe(part.metric) for part in parts]
-            trials = {"Baseline": self.baseline} | {o.name: o.trial for o in options}
+            trials = {"Baseline": self.baseline} | {o.label: o.trial for o in options}
             means = [
                 [t.mean(m.name) if m.name in t.values else None for m in metrics]
                 for t in trials.values()
@@ -261,7 +263,7 @@ class Comparison(Answer):
         return tables
 
     def notes(self) -> list[str]:
-        verdicts = [f"{o.name}: {o.verdict}" for o in self.options if len(self.options) > 1]
+        verdicts = [f"{o.label}: {o.verdict}" for o in self.options if len(self.options) > 1]
         return verdicts + self._meanings
 
     @property
@@ -398,7 +400,7 @@ def judge(
         by_line = tuple(judged(trial, name) for name in lines)
         if any(line.matters for line in by_line):  # then the sum is not too small to matter
             found[COST] = judged(trial, COST, 0)
-        rest = (by_kind, by_line, count, each.name, output, setup, each.catch)
+        rest = (by_kind, by_line, count, each.name, output, setup, each.catch, each.words)
         return Option(each.text, each.settings, trial, baseline, found, *rest)
 
     judged_options = tuple(option(*each) for each in options)

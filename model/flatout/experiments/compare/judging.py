@@ -1,5 +1,6 @@
 """One option against the baseline, and whether it truly helps."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -42,6 +43,19 @@ class Option:
     """What counts as shipping more: deploys, unless sizes differ or there are defects."""
     setup: Setup
     hidden_catch: str = ""
+    words: str = ""
+
+    @property
+    def label(self) -> str:
+        """For people. Programs find it by `name`, which may be its settings."""
+        return self.words or self.name
+
+    @property
+    def opening(self) -> str:
+        """Of a sentence about what it does: "With 4 reviewers", "After setting…"."""
+        label = self.label.removeprefix("having ")
+        is_action = label == self.label and re.match("[a-z]+ing ", label)
+        return f"{'After' if is_action else 'With'} {label}"
 
     def difference(self, metric: str) -> Difference:
         if metric in self.judged:

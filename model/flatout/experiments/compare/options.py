@@ -16,12 +16,13 @@ from flatout.spec.examples import example_paths
 from flatout.spec.loading import load, parse_model
 from flatout.spec.model import Model
 from flatout.spec.reader import located
+from flatout.spec.words import change_words
 
 # A comma within a value, as in "mon,wed 09:00-17:00" or [1m, 2m], is not followed by a path.
 _NEXT_SETTING = re.compile(r",(?=[^,=\[\]{}]*=)")
 _NAMED = re.compile(r"([^={]+?):\s+(\S.*)", re.DOTALL)
 _MODEL_SUFFIXES = (".yaml", ".yml", ".json")
-_LONGEST_UNNAMED = 48
+_LONGEST_UNNAMED, _LONGEST_WORDS = 48, 90
 
 OptionSource = str | os.PathLike[str] | Model
 
@@ -36,6 +37,8 @@ class Variant(NamedTuple):
     model: Source
     catch: str = ""
     """A downside that no metric shows, as a clause."""
+    words: str = ""
+    """What sentences call one that was given no name."""
 
 
 def read_options(model: Model, texts: list[str], *, hold: bool) -> list[Variant]:
@@ -58,7 +61,9 @@ def read_options(model: Model, texts: list[str], *, hold: bool) -> list[Variant]
         )
         if any(name == earlier.name for earlier in found[:at]):
             raise InputError(f"two options are named {quoted(name)}; give each its own name")
-        found[at] = each._replace(name=name)
+        words = "" if each.name or len(each.words) > _LONGEST_WORDS else each.words
+        is_clear = all(words != earlier.words for earlier in found[:at])
+        found[at] = each._replace(name=name, words=words * is_clear)
     return found
 
 
@@ -124,7 +129,8 @@ def _variant(model: Model, text: str, hold: bool) -> Variant:
     if body.startswith("{") and body.endswith("}"):
         with located(f"option {quoted(name or text)}"):
             return Variant(name, text, {}, parse_model(body))
-    settings = split_option(body)
+    given = split_option(body)
     with located(f"option {quoted(name or text)}"):
-        settings = held(model, settings) if hold else settings
-        return Variant(name, text, settings, with_texts(model, settings))
+        settings = held(model, given) if hold else given
+        changed = with_texts(model, settings)
+        return Variant(name, text, settings, changed, words=change_words(model, given))

@@ -2,24 +2,25 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from flatout import limits
 from flatout.errors import InputError, quoted, suggestion
-from flatout.experiments.levers.inputs import Unit, as_text, inputs_of
+from flatout.experiments.levers.inputs import Input, Unit, as_text, inputs_of
 from flatout.experiments.levers.overrides import held
 from flatout.spec.durations import Duration
-from flatout.spec.model import Model
+from flatout.spec.model import Chance, Model
+from flatout.spec.rates import period_us, split_rates, usual_period
 from flatout.spec.reader import located
-from flatout.spec.settings import split_path, split_time
-from flatout.spec.words import input_words
+from flatout.spec.settings import as_gap, split_path, split_time
+from flatout.spec.words import duration_words, input_words, moment_words, place_of, value_words
 
 _RANGE = re.compile(r"([^:]+?)\s*(?:\.\.|\sto\s)\s*([^:]+?)\s*(?::\s*([0-9]{1,9}))?")
 _COUNTS = re.compile(
     r"(.+\.)?(servers|at_once|batch\.size|rework\.limit|priority)|wip_limit|initial\..+"
 )
-_MEND = "give a range such as 0..0.9 or 15m..1h:10, or a list such as 1,2,4"
+_MEND = "give a range such as 0% to 90% or 15m..1h:10, or a list such as 1,2,4"
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,15 @@ class Axis:
     """What one is called, if it counts those who make a kind's work."""
     is_range: bool = field(default=False, compare=False)
     """Whether the values between its own were asked about too."""
+    unit: str = ""
+    """ "%" for a chance, and "a day" or the like for a rate."""
+    words: Mapping[str, str] = field(default_factory=dict, compare=False)
+    gaps: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """A rate is held as the gap that it means."""
+
+    def said(self, text: str) -> str:
+        """A value as people say it: "45%" for 0.45."""
+        return self.words.get(text, text)
 
     def with_values(self, texts: Iterable[str]) -> "Axis":
         """For a count."""
@@ -45,7 +55,7 @@ class Axis:
         return replace(self, texts=tuple(map(str, numbers)), numbers=tuple(map(float, numbers)))
 
     def settings(self, text: str) -> dict[str, str]:
-        return dict.fromkeys(self.paths, text)
+        return dict.fromkeys(self.paths, self.gaps.get(text, text)) | {self.path: text}
 
     @property
     def text(self) -> str:
@@ -61,29 +71,83 @@ def default_axis(model: Model) -> str:
     return next(likely, inputs[0]).path
 
 
+def usual_ranges(model: Model) -> dict[str, tuple[str, str]]:
+    """By path, each input's label and a range that is worth a look, as people would write it."""
+    return dict(_usual_range(model, each) for each in inputs_of(model))
+
+
+def _usual_range(model: Model, given: Input) -> tuple[str, tuple[str, str]]:
+    path, place = given.path, place_of(model, given.path)
+    low, high = given.value / 3, given.value * 2
+    if place.is_rate:
+        hours = getattr(place.owner, "hours", None)
+        period = usual_period(given.value, hours)
+        rate, path = (
+            period_us(period, hours) / given.value,
+            path.removesuffix("every.mean") + "rate",
+        )
+        span = f"{_round(rate / 2)} to {_round(rate * 3)} a {period}"
+        return path, (f"rate of {input_words(model, path)}", span)
+    if given.unit is Unit.DURATION:
+        ends = [duration_words(end).replace(",", "") for end in (low, high)]
+    elif given.unit is Unit.NUMBER:
+        ends = [_round(low), _round(high)]
+    elif given.path.endswith(".per_deploy"):
+        ends = [f"{_round(100 * end)}%" for end in (low, min(high, 1))]
+    else:
+        ends = given.span.split("..")
+    return path, (given.label, " to ".join(ends))
+
+
+def _round(number: float) -> str:
+    return as_text(Unit.NUMBER, float(f"{number:.2g}"))
+
+
 def parse_axis(text: str, model: Model, points: int, *, hold: bool = True) -> Axis:
     """`PATH=LOW..HIGH[:POINTS]`, `PATH=A,B,C`, or a path alone for its usual range."""
-    inputs = {each.path: each for each in inputs_of(model)}
+    usual = {each.path: (each.label, each.span) for each in inputs_of(model)} | usual_ranges(model)
     path, equals, values = (part.strip() for part in text.rpartition("="))
-    if not equals or text.strip() in inputs:
+    if not equals or text.strip() in usual:
         path = text.strip()
-        if path not in inputs:
-            raise InputError(f"{quoted(path)} has no usual range; {suggestion(path, inputs)}")
-        values = inputs[path].span
+        if path not in usual:
+            raise InputError(f"{quoted(path)} has no usual range; {suggestion(path, usual)}")
+        values = usual[path][1]
     untimed, at = split_time(path, model.start)
     split_path(model, untimed)
-    label = inputs[untimed].label if untimed in inputs else input_words(model, untimed)
-    axis = _axis(
-        path,
-        label + f" from {at}" * (at is not None),
-        values,
-        points,
-        bool(_COUNTS.fullmatch(untimed)),
-    )
+    label = usual[untimed][0] if untimed in usual else input_words(model, untimed)
+    label += "" if at is None else f" from {moment_words(model, at)}"
+    if place_of(model, untimed).keys == ("rate",):
+        axis = _rates(path, label, values, points, usual[untimed][1] if untimed in usual else "")
+        axis = replace(axis, gaps={rate: as_gap(model, untimed, rate)[1] for rate in axis.texts})
+    else:
+        is_count = bool(_COUNTS.fullmatch(untimed))
+        axis = _worded(model, untimed, _axis(path, label, values, points, is_count))
     makers = (kind for kind in model.kinds if untimed == f"kinds.{kind.name}.at_once")
     role = next((kind.role or "" for kind in makers if axis.is_count), "")
     paths = tuple(held(model, {path: axis.texts[0]})) if hold else (path,)
     return replace(axis, paths=paths, role=role)
+
+
+def _rates(path: str, label: str, values: str, points: int, usual: str) -> Axis:
+    """From "2 to 12 a day". Bare numbers are in the period of the `usual` range."""
+    with located(path):
+        numbers, period = split_rates(values)
+    unit = f"a {period or split_rates(usual)[1] or 'day'}".replace("a hour", "an hour")
+    axis = _axis(path, label, numbers, points, False, is_coarse=True)
+    return replace(axis, texts=tuple(f"{text} {unit}" for text in axis.texts), unit=unit)
+
+
+def _worded(model: Model, path: str, axis: Axis) -> Axis:
+    place = place_of(model, path)
+    if axis.is_count or axis.numbers is None:
+        return axis
+    # A gap that was asked for as a gap stays one, since its rate would run the other way.
+    said = [
+        duration_words(number) if axis.is_duration else value_words(model, path, text)
+        for text, number in zip(axis.texts, axis.numbers, strict=True)
+    ]
+    words = dict(zip(axis.texts, said, strict=True)) if len(set(said)) == len(said) else {}
+    return replace(axis, words=words, unit="%" * (place.annotation == Chance))
 
 
 def argument_axis(text: str, points: int) -> Axis:
@@ -103,10 +167,12 @@ def plain_value(text: str) -> float | str:
     return text if number is None or isinstance(number, Duration) else number
 
 
-def _axis(path: str, label: str, values: str, points: int, is_count: bool) -> Axis:
+def _axis(
+    path: str, label: str, values: str, points: int, is_count: bool, *, is_coarse: bool = False
+) -> Axis:
     with located(path):
         if span := _RANGE.fullmatch(values):
-            texts = _spaced(span[1], span[2], int(span[3] or points), is_count)
+            texts = _spaced(span[1], span[2], int(span[3] or points), is_count, is_coarse)
         else:
             texts = [each.strip() for each in values.split(",") if each.strip()]
         if len(texts := list(dict.fromkeys(texts))) < 2:
@@ -127,7 +193,7 @@ def _axis(path: str, label: str, values: str, points: int, is_count: bool) -> Ax
     )
 
 
-def _spaced(first: str, last: str, points: int, is_count: bool) -> list[str]:
+def _spaced(first: str, last: str, points: int, is_count: bool, is_coarse: bool) -> list[str]:
     low, high = _number(first), _number(last)
     if low is None or high is None:
         raise InputError(f"{quoted(first if low is None else last)} is not a number; {_MEND}")
@@ -139,8 +205,10 @@ def _spaced(first: str, last: str, points: int, is_count: bool) -> list[str]:
     step = (high - low) / (points - 1)
     between = (low + step * n for n in range(1, points - 1))
     if unit is Unit.NUMBER and step:
-        # Two digits of the step keep the points even to the eye, and their settings short.
-        between = (round(each, 1 - math.floor(math.log10(abs(step)))) for each in between)
+        # Two digits of the step keep the points even to the eye. A rate reads better with one.
+        digits = 1 - math.floor(math.log10(abs(step)))
+        digits -= is_coarse and digits > 0
+        between = (round(each, digits) for each in between)
     return [as_text(unit, each) for each in (low, *between, high)]
 
 

@@ -41,20 +41,14 @@ class Raise(NamedTuple):
     value: str | None
     steps: int
     """How many values higher that is than without the change."""
-    is_open: bool
-    """Whether it still met the target at the highest value tried."""
     extra_hours: float
     catch: str
     trial: Trial | None
     """At `value`."""
-    lowest: str
-    """The lowest value that was tried."""
-
-    @property
-    def reach(self) -> str:
-        if self.value is None:
-            return f"under {self.lowest}"
-        return self.value + " or more" * self.is_open
+    reach: str
+    """`value` in words, or what it is known to lie under or over."""
+    label: str
+    """What sentences call it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,22 +95,20 @@ class Ceiling:
         if self.beyond:
             yield Claim(self._past_that(last), Says.MISSES, (self.beyond[0].value,))
             yield from map(Claim, filter(None, [self._doubt(), self._limit()]))
-        yield from slow_to_settle(last.trial, f"At {last.value}")
+        yield from slow_to_settle(last.trial, f"At {last.said}")
         yield from map(Claim, filter(None, [self._cost(last)]))
         yield from self._raised()
 
     def _opening(self, last: Point) -> str:
         first, role = self.meeting[0], self.axis.role
         if role and first is self.points[0]:
-            count = f"{last.value} {called(role, float(last.value))}"
+            count = f"{last.said} {called(role, float(last.value))}"
             most = count if self.beyond else f"at least {count}, the most that was tried,"
             return f"This team can take {most} and still ship {self.target}."
         span = (
-            f"up to {last.value}"
-            if first is self.points[0]
-            else f"from {first.value} to {last.value}"
+            f"up to {last.said}" if first is self.points[0] else f"from {first.said} to {last.said}"
         )
-        span = last.value if first is last and first is not self.points[0] else span
+        span = last.said if first is last and first is not self.points[0] else span
         end = "" if self.beyond else ", the most that was tried"
         return f"The target of {self.target} is met where the {self.axis.label} is {span}{end}."
 
@@ -124,8 +116,8 @@ class Ceiling:
         target = self.target
         nearest = max(self.points, key=lambda point: point.trial.mean(target.metric) or 0)
         reached = target.phrase(target.amount(nearest.trial.mean(target.metric) or 0))
-        text = f"No {self.axis.label} from {self.points[0].value} to {self.points[-1].value}"
-        text += f" meets {target}. The nearest is {reached}, at {nearest.value}"
+        text = f"No {self.axis.label} from {self.points[0].said} to {self.points[-1].said}"
+        text += f" meets {target}. The nearest is {reached}, at {nearest.said}"
         text += ", where the backlog grows." if nearest.trial.overloaded else "."
         return Claim(text, Says.OUT_OF_REACH)
 
@@ -139,7 +131,7 @@ class Ceiling:
         else:
             miss = "too little ships"
         is_next = self.axis.is_count and int(following.value) == int(last.value) + 1
-        opening = "Past that" if is_next else f"At {following.value}, the next value tried"
+        opening = "Past that" if is_next else f"At {following.said}, the next value tried"
         return f"{opening}, {miss}{self._further_gain(last)}."
 
     def _further_gain(self, last: Point) -> str:
@@ -166,8 +158,8 @@ class Ceiling:
         return f", and each further {role} adds {share:.0%} as much as the earlier ones did"
 
     def _doubt(self) -> str:
-        under = f"under {self.meeting[0].value}"
-        low, high = (point.value if point else under for point in self.doubt)
+        under = f"under {self.meeting[0].said}"
+        low, high = (point.said if point else under for point in self.doubt)
         texts = [f"Chance in the runs puts it between {low} and {high}."] * (low != high)
         if self.with_error:
             slower, quicker = (each.reach for each in self.with_error)
@@ -196,7 +188,7 @@ class Ceiling:
         money = describe(COST).text
         parts = [f"{money(lines[n])} for {n}" for n in sorted(lines, key=lambda n: -lines[n])]
         split = f": {listed(parts)}" if parts[1:] else f", all for {next(iter(lines))}"
-        return f"At {last.value}, it costs {money(sum(lines.values()))} a day{split}."
+        return f"At {last.said}, it costs {money(sum(lines.values()))} a day{split}."
 
     def _raised(self) -> Iterator[Claim]:
         if (best := self.best_raise) is None:
@@ -205,24 +197,22 @@ class Ceiling:
             return
         is_beaten = any(each.steps > best.steps for each in self.raises)
         which = "Of the changes without a catch, the one" if is_beaten else "The single change"
-        text = f"{which} that raises it most, to {best.reach}, is {best.name}"
+        text = f"{which} that raises it most, to {best.reach}, is {best.label}"
         text += hours_phrase(best.extra_hours) + f", but {best.catch}" * bool(best.catch)
         yield Claim(f"{text}.", Says.BEST, (best.name,))
         alike = (each for each in self.raises if each is not best and each.catch == best.catch)
         if level := [each for each in alike if each.steps >= max(best.steps - 1, 1)]:
-            names = listed([each.name + hours_phrase(each.extra_hours) for each in level])
+            names = listed([each.label + hours_phrase(each.extra_hours) for each in level])
             yield Claim(f"It is about level with {names}.", Says.TIED, tuple(e.name for e in level))
 
     def tables(self) -> list[Table]:
         if not (self.raises and self.last):
             return []
         work = describe(output_of([self.setup.header.model]))
-        rows = [
-            ["As modelled", self.last.value, work.text(self.last.trial.mean(work.name)), "", ""]
-        ]
+        rows = [["As modelled", self.last.said, work.text(self.last.trial.mean(work.name)), "", ""]]
         rows += [
             [
-                each.name,
+                each.label,
                 each.reach,
                 work.text(each.trial.mean(work.name) if each.trial else None),
                 f"{each.extra_hours:,.0f}" if each.extra_hours else "",

@@ -30,6 +30,7 @@ class Change(NamedTuple):
     settings: dict[str, str]
     model: Model
     catch: str = ""
+    words: str = ""
 
 
 class CeilingSearch:
@@ -130,18 +131,19 @@ class CeilingSearch:
         # Near its own ceiling, each variant takes about as long to settle as the model does.
         first_miss = yield from least(partial(misses, today, self._found.setup.runs), guess, top)
         at = len(self._ladder) - 1 if first_miss is None else first_miss - 2
+        said = self._found.axis.said(self._ladder[max(at, 0)])
         return Raise(
             change.name,
             change.settings,
             self._ladder[at] if at >= 0 else None,
             at - self._today,
-            first_miss is None,
             hours_added(self._model, change.model),
             change.catch
             or self._more_defects(trials.get(self._today + 1))
             or self._idles(trials.get(at), at),
             trials.get(at),
-            self._ladder[0],
+            f"under {said}" if at < 0 else said + " or more" * (first_miss is None),
+            change.words or change.name,
         )
 
     def _idles(self, changed: Trial | None, at: int) -> str:

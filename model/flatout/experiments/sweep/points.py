@@ -19,6 +19,8 @@ class Point:
     """Each axis's, by its path: the settings, less those that only hold them."""
     place: str
     """As a sentence gives it: "where the number of reviewers is 2"."""
+    words: tuple[str, ...]
+    """Each axis's value, as people say it."""
 
     @cached_property
     def theory(self) -> Theory | None:
@@ -33,6 +35,11 @@ class Point:
     def value(self) -> str:
         """On a curve."""
         return next(iter(self.values.values()))
+
+    @property
+    def said(self) -> str:
+        """On a curve."""
+        return self.words[0]
 
     @cached_property
     def limit(self) -> Bottleneck | None:

@@ -55,7 +55,7 @@ class Shape:
 
     def _curve(self) -> Iterator[Claim]:
         (axis,), (old, first), (new, last) = self.axes, self._known[0], self._known[-1]
-        course = f"as the {axis.label} goes from {first.value} to {last.value}"
+        course = f"as the {axis.label} goes from {first.said} to {last.said}"
         if all(is_near(mean, old) for mean, _ in self._known):
             reason = self._why_flat(last)
             text = f"{self.heading} stays near {self.metric.phrase(old)} {course}"
@@ -98,7 +98,7 @@ class Shape:
         leads = (self._change(self._known[end][1], point, self.metric.name) for end in (0, -1))
         if any(lead.finding is not Finding.BETTER for lead in leads):
             return []
-        return [Claim(f"It is best between them, with {self.metric.phrase(top)} at {point.value}.")]
+        return [Claim(f"It is best between them, with {self.metric.phrase(top)} at {point.said}.")]
 
     def _plateau(self) -> list[Claim]:
         """Where going further towards the better end gains nothing that matters."""
@@ -111,7 +111,7 @@ class Shape:
         if not further:
             return []
         reason = self._why_flat(end)
-        text = f"The gain stops at {knee.value}"
+        text = f"The gain stops at {knee.said}"
         text += f": {'past' if is_rising else 'below'} that, {reason}." if reason else "."
         return [Claim(text, Says.LEVELS_OFF, (knee.value, end.value))]
 
@@ -136,7 +136,7 @@ class Shape:
             state = f"the bottleneck is {first.bottleneck}" if first.limit else "the line keeps up"
             if len(stretches) == 1:
                 return f"{state} throughout"
-            return f"{state} {f'from {first.value} to' if points[1:] else 'at'} {last.value}"
+            return f"{state} {f'from {first.said} to' if points[1:] else 'at'} {last.said}"
 
         text = "; ".join(map(clause, stretches))
         keys = dict.fromkeys(point.limit.key for point in self.points if point.limit)

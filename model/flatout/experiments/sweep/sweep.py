@@ -86,7 +86,7 @@ class Sweep(Answer):
         def cells(point: Point) -> list[str]:
             found = point.trial.estimate(metric.name)
             return [
-                *point.values.values(),
+                *point.words,
                 metric.text(found.mean, means),
                 interval(metric, found.ci95, means),
                 *[metric.text(point.expected(metric.name), means)] * has_theory,
@@ -122,12 +122,15 @@ class Sweep(Answer):
         means = {place: point.trial.mean(self.metric) for place, point in self.points.items()}
         largest = [max(abs(mean or 0) for mean in means.values())]
         rows = [
-            [text, *(metric.text(means[x, y], largest) for x in range(len(across.texts)))]
+            [
+                down.said(text),
+                *(metric.text(means[x, y], largest) for x in range(len(across.texts))),
+            ]
             for y, text in enumerate(down.texts)
         ]
         return Table(
             metric.column_over(self.setup.measured),
-            [f"{down.label} \\ {across.label}", *across.texts],
+            [f"{down.label} \\ {across.label}", *map(across.said, across.texts)],
             rows,
             (),
             True,

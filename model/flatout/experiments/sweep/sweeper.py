@@ -15,7 +15,7 @@ from flatout.engines.runtime import DEFAULT_SEED
 from flatout.errors import InputError, quoted, suggestion
 from flatout.experiments.by_kind import of_kind
 from flatout.experiments.compare.options import OptionSource, Variant, read_options, self_contained
-from flatout.experiments.levers.inputs import inputs_of, with_texts
+from flatout.experiments.levers.inputs import with_texts
 from flatout.experiments.registry import Offer
 from flatout.experiments.runs.replicator import Replicator, Source
 from flatout.experiments.runs.settling import may_settle
@@ -26,6 +26,7 @@ from flatout.experiments.sweep.axes import (
     default_axis,
     parse_axis,
     plain_value,
+    usual_ranges,
 )
 from flatout.experiments.sweep.ceiling import Ceiling, stretch
 from flatout.experiments.sweep.ceiling_search import CeilingSearch, Change
@@ -106,7 +107,9 @@ class Sweeper:
         if not (found.ceiling and found.ceiling.beyond) or callable(self._source):
             return found
         options = [
-            Change(v.name, v.settings, v.model) for v in self._options if isinstance(v.model, Model)
+            Change(v.name, v.settings, v.model, words=v.words)
+            for v in self._options
+            if isinstance(v.model, Model)
         ]
         searched = yield from CeilingSearch(self._simulator, found.ceiling).work(options)
         return replace(found, ceiling=searched)
@@ -226,9 +229,10 @@ class Sweeper:
 
     def _point(self, values: _Values, trial: Trial) -> Point:
         pairs = list(zip(self.axes, values, strict=True))
-        where = listed([f"the {axis.label} is {text}" for axis, text in pairs])
+        where = listed([f"the {axis.label} is {axis.said(text)}" for axis, text in pairs])
         by_path = {axis.path: text for axis, text in pairs}
-        return Point(self._settings(values), trial, by_path, f"where {where}")
+        words = tuple(axis.said(text) for axis, text in pairs)
+        return Point(self._settings(values), trial, by_path, f"where {where}", words)
 
     def _replicator(self, values: _Values) -> Replicator:
         source, settings = self._source, self._settings(values)
@@ -304,7 +308,7 @@ def sweeping(simulator: Simulator, source: Source, **request: Any) -> Work[Sweep
 
 
 def offers(model: Model) -> dict[str, Offer]:
-    settings = {f"{each.path}={each.span}": each.label for each in inputs_of(model)}
+    settings = {f"{path}={span}": label for path, (label, span) in usual_ranges(model).items()}
     names = [*ALWAYS_GIVEN[:-1], "unfinished"]
     names += [of_kind(kind.name) for kind in model.kinds] * (len(model.kinds) > 1)
     names += [COST] * any(each.cost for each in pools_of(model))

@@ -161,13 +161,13 @@ def _of_target(answers: Answers) -> Iterator[Doubt]:
     """By the work alone: 15% of changes take 1.9 times the average, or just miss a release."""
     hours = Hours(answers["hours"])
     writing_days = 1.9 * answers["code_hours"] / (hours.weekly_us / 3.6e9 / hours.working_days)
-    waiting_days = {"weekly": 5.5, "twice": 3.5}.get(answers["release"], 0)
+    waiting_days = 0.8 * RELEASES[answers["release"]].days
     target = answers["target_days"]
     if target >= max(writing_days, waiting_days):
         return
     cause = f"a change takes {answers['code_hours']:g} h to write"
     if waiting_days > writing_days:
-        cause = f"you release {RELEASES[answers['release']][0].lower()}"
+        cause = f"you release {RELEASES[answers['release']].words.lower()}"
     others = {key: value for key, value in answers.given.items() if key != "target_days"}
     usual = Answers(others, answers.measured)["target_days"]
     yield Doubt(

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
@@ -40,13 +40,22 @@ class Question:
     fields: tuple[Asked, ...]
 
 
+class Release(NamedTuple):
+    words: str
+    days: int = 0
+    """About the longest that a change waits for it."""
+    departs: str = ""
+    """When its train leaves. A timetable repeats each week, so a rarer release has none."""
+
+
 RELEASES = {
-    "continuous": ("Each change goes live by itself", ""),
-    "daily": ("Once each working day", "mon-fri 15:00"),
-    "twice": ("Twice a week", "tue,thu 15:00"),
-    "weekly": ("Once a week", "thu 15:00"),
+    "continuous": Release("Each change goes live by itself"),
+    "daily": Release("Once each working day", 1, "mon-fri 15:00"),
+    "twice": Release("Twice a week", 4, "tue,thu 15:00"),
+    "weekly": Release("Once a week", 7, "thu 15:00"),
+    "fortnightly": Release("Every two weeks", 14),
+    "monthly": Release("Once a month", 30),
 }
-"""What each is called, and when its train leaves."""
 
 _WHO = {"people": "People of its own", "engineers": "The engineers", "nobody": "Nobody: it waits"}
 STEP_FIELDS = (
@@ -98,7 +107,7 @@ QUESTIONS = (
     )),
     Question("How do you release?", "Finished changes wait for the next release.", (
         Asked("release", "Releases", "continuous", type="choice",
-              options={key: words for key, (words, _) in RELEASES.items()}),
+              options={key: each.words for key, each in RELEASES.items()}),
     )),
     Question("How fast is fast enough?",
              "From being picked to going live, nights and weekends included.", (
@@ -162,7 +171,7 @@ class Answers:
             self["code_hours"] + sum(s["minutes"] for s in steps if s["who"] != "nobody") / 60
         )
         waits = sum(2 * s["minutes"] / 1440 if s["who"] == "nobody" else 1 for s in steps)
-        train = {"continuous": 0, "daily": 1, "twice": 3, "weekly": 5}[self["release"]]
+        train = round(0.75 * RELEASES[self["release"]].days)
         return min(math.ceil(float(3 * work_hours / day_hours + 2 + waits + train)), 365)
 
 

@@ -130,9 +130,14 @@ def _stations(answers: Answers, pools: list[str]) -> list[_Line]:
         ),
         *(("", _step(step, answers, pools)) for step in answers["steps"]),
     ]
-    if departs := RELEASES[answers["release"]][1]:
+    _, days, departs = RELEASES[answers["release"]]
+    if departs:
         train = {"servers": 1, "role": "train", "departs": [departs], "time": "30m"}
         lines.append(("", {"name": "release"} | train | {"assumed": ["time"]}))
+    elif days:
+        wait = {"servers": "unlimited", "time": {"uniform": {"low": "0s", "high": f"{days}d"}}}
+        said = f"The wait for a release that comes every {days} days."
+        lines.append((said, {"name": "release"} | wait | {"assumed": []}))
     # The mark reads best at the end of its line.
     return [(said, part | {"assumed": part.pop("assumed")}) for said, part in lines]
 
