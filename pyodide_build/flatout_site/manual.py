@@ -47,6 +47,7 @@ def _sources() -> dict[str, Path]:
     packaged = _HERE / "manual_text"
     root = packaged if packaged.is_dir() else _HERE.parents[1]
     found = {name: root / name for name in ("README.md", "CHANGELOG.md", "LICENSE")}
+    found["manual.css"] = _HERE / "manual.inline.css"  # a wheel leaves out other style sheets
     for name, folder in {"docs": root / "docs", "public": public_dir()}.items():
         found |= {f"{name}/{below}": path for below, path in files_under(folder).items()}
     return found
