@@ -310,3 +310,32 @@ def test_a_start_before_the_ticket_was_raised_is_a_plan(raised):
     rows = [(1, "2025-01-02", at(1), at(4)), (2, "2025-01-03", at(2), at(5))]
     result = imported(text_of([("ID", "Start Date", raised, "Date Closed"), *rows]))
     assert result.log.metrics()["lead_time_mean_hours"] == 3
+
+
+@pytest.mark.parametrize(
+    ("role", "header"),
+    [
+        ("epic", "Title"),
+        ("epic", "Assignee"),
+        ("epic", "Lead"),
+        ("parent", "Assignee"),
+        ("kind", "Assignee"),
+    ],
+)
+def test_tickets_are_grouped_by_titles_or_people_and_the_log_holds_neither(role, header):
+    who = ["bobby", "carla"] * 3
+    rows = [(n, at(1), at(2), f"Ask {each}", each, each) for n, each in enumerate(who)]
+    text = text_of([("ID", "Created", "Closed", "Title", "Assignee", "Lead"), *rows])
+    result = imported(text, columns={role: header})
+    log = result.log
+    assert len(log.header.kinds if role == "kind" else log.details.epics) == 2
+    assert b"bobby" not in saved(result)
+    assert imported(text, like=log).log.details.epics == log.details.epics
+
+
+def test_an_epic_that_goes_by_a_login_can_be_asked_about_by_that_login():
+    days = [f"2025-{month:02}-{day:02}" for month in range(1, 6) for day in range(1, 28, 2)]
+    rows = [(n, days[n], days[n + 1], "carla") for n in range(len(days) - 1)]
+    text = text_of([("ID", "Created", "Closed", "Owner"), *rows, (99, days[-2], "", "bobby")])
+    log = parse_log(saved(imported(text, columns={"epic": "Owner"})))
+    assert len(flatout.forecast(log, epic="Bobby").epic.open) == 1

@@ -183,6 +183,18 @@ def steady(shift=timedelta(), *more):
 BLOCK = [(f"B-{n}", f"2025-02-03 14:{n:02}", f"2025-02-03 14:{n:02}:30") for n in range(30)]
 
 
+def closed_later(hours, minutes_apart=0):
+    start = datetime(2025, 2, 3, 14)
+    return [
+        (
+            f"B-{n}",
+            start + timedelta(minutes=n),
+            start + timedelta(hours=hours + n * minutes_apart / 60),
+        )
+        for n in range(30)
+    ]
+
+
 @pytest.mark.parametrize(
     "odd",
     [
@@ -190,15 +202,24 @@ BLOCK = [(f"B-{n}", f"2025-02-03 14:{n:02}", f"2025-02-03 14:{n:02}:30") for n i
         [("B-0", "2052-02-03 10:00", ""), ("B-1", "2025-02-03 10:00", "2026-02-03 10:00")],
         [("B-0", "1985-02-03 10:00", "2025-02-04 10:00")],
         BLOCK,
+        closed_later(2),
+        closed_later(3, 10),
+        closed_later(9.5, 2),
+        closed_later(26),
     ],
-    ids=["months ahead", "two ahead", "decades behind", "a migration"],
+    ids=["months ahead", "two ahead", "decades behind", "a migration", *map(str, range(4))],
 )
 def test_odd_tickets_are_set_aside_and_named(odd):
     plain, result = imported(steady()), imported(steady(timedelta(), *odd))
     assert (result.log.hash, result.dates) == (plain.log.hash, plain.dates)
     assert "B-0" in result.warnings[0]
-    if odd[0][1] > "2000":
+    if str(odd[0][1]) > "2000":
         assert imported(steady(timedelta(), *odd), keep_odd=True).counts.tickets == 60 + len(odd)
+
+
+@pytest.mark.parametrize("block", [closed_later(14 * 24), closed_later(80), closed_later(5, 600)])
+def test_tickets_that_are_planned_together_and_take_their_time_are_work(block):
+    assert imported(steady(timedelta(), *block)).counts.done == 90
 
 
 def test_an_old_ticket_and_the_stragglers_of_a_period_stay():
@@ -362,3 +383,46 @@ def test_a_case_whose_last_work_was_aborted_is_dropped_and_one_that_went_on_is_d
 def test_a_reply_that_is_only_a_message_is_an_error():
     with pytest.raises(InputError, match=r"holds an error.*401 Unauthorized"):
         imported({"message": "401 Unauthorized"})
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        ("cut:start cut:withdraw", (0, 0, 1)),
+        ("cut:schedule cut:withdraw", (0, 0, 1)),
+        ("cut:start cut:complete weld:schedule weld:withdraw", (0, 0, 1)),
+        ("cut:schedule weld:schedule cut:start cut:complete weld:withdraw", (1, 0, 0)),
+        ("cut:start cut:withdraw weld:start weld:complete", (1, 0, 0)),
+        ("cut:schedule cut:withdraw weld:start", (0, 1, 0)),
+        ("cut:start cut:manualskip", (1, 0, 0)),
+        ("cut:start cut:complete weld:autoskip", (1, 0, 0)),
+    ],
+)
+def test_a_case_is_dropped_if_what_it_waited_for_is_withdrawn(steps, expected):
+    rows = [("a", *step.split(":"), hour) for hour, step in enumerate(steps.split(), 1)]
+    assert fates(imported(table("case,activity,lifecycle,time", *rows)))[:3] == expected
+
+
+NOTES = ["No more crashes", "Removed duplicate rows", "Not flaky anymore", "Cancel button works"]
+NOTES += ["not a problem anymore", "Duplicate rows removed", "Closed - no more crashes"]
+REASONS = ["Duplicate of A-1", "Won't fix, too old", "Cancelled by customer", "Closed as duplicate"]
+
+
+@pytest.mark.parametrize("header", ["Resolution", "Status"])
+@pytest.mark.parametrize("value", NOTES + REASONS)
+def test_a_lone_note_among_real_values_drops_no_ticket(header, value):
+    values = ["Done", "Done", "Fixed", "Won't Do", "Won't Do", value]
+    rows = [(n, 1, 5, each) for n, each in enumerate(values)]
+    result = imported(table(f"ID,Created,Closed,{header}", *rows))
+    assert fates(result)[:3] == ((4, 0, 2) if value in NOTES else (3, 0, 3))
+
+
+def test_a_lone_note_finishes_no_ticket():
+    rows = [(1, 1, 5, "Done"), (2, 1, 5, "Done"), (3, 1, "", "Fixed locally, awaiting QA")]
+    assert fates(imported(table("ID,Created,Closed,Resolution", *rows))) == (2, 1, 0, 4)
+
+
+@pytest.mark.parametrize("partial", [None, "it was stopped"])
+def test_a_fetch_asks_for_open_pull_requests_too_however_far_it_got(partial):
+    fetched = {"flatout_fetch": 1, "partial": partial, "pull_requests": [pull(1, 1, 9)]}
+    assert list(imported(fetched).caveats) == ["partial"] * bool(partial)

@@ -76,6 +76,10 @@ def chosen_epic(log: Log, sifted: Sifted, epics: Epics | None, name: str) -> Epi
         )
     names = [log.details.epics[at] for at in np.unique(log.details.epic[sifted.rows]) if at >= 0]
     alike = [each for each in names if each.casefold() == str(name).strip().casefold()]
+    if not alike:  # a log has only a code for an epic that goes by a login or a title
+        from flatout.history.importing.choices import short_name
+
+        alike = [each for each in names if each == short_name("epic", str(name))]
     if not alike:
         raise InputError(f"there is no epic {quoted(name)}; {_mend(str(name), names, epics)}")
     meant = name if name in alike else alike[0]

@@ -27,6 +27,11 @@ def veiled(text: str) -> str:
     return _DIGEST + hashlib.sha256(keyword(text).encode(errors="replace")).hexdigest()[:16]
 
 
+def short_name(noun: str, text: str) -> str:
+    """A name for a group that goes by a login or a title, and is the same next week."""
+    return f"{noun} {veiled(text).removeprefix(_DIGEST)[:6]}"
+
+
 def veiled_if_note(text: str) -> str:
     return veiled(text) if is_free_text([text], fewest_words=4) else text
 

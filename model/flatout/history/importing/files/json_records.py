@@ -53,7 +53,7 @@ def _table(
         raise InputError(f"it lists nothing{reason}; export it again, with finished tickets too")
     table = table_of(file, [walk.lists[path] for path in taken], size())
     table.lists, table.error = [printable(path) for path in taken if path], error
-    table.has_every_state = is_fetched and not error
+    table.has_every_state = is_fetched
     table.has_more = walk.has_more or walk.total > len(table.rows)
     for path in [each for each in dated if each not in taken][:_MOST_BESIDE]:
         table.unread_lists.append(name := printable(path))

@@ -42,6 +42,8 @@ _SAMPLE = 200
 _WAITS = ("schedule", "scheduled", "assign")
 _BEGINS = ("start", "started", "begin", "began", "begun")
 _ENDS = ("complete", "completed", "end", "ended", "finish", "finished", "stop", "done", "ate_abort")
+_UNDONE = ("withdraw", "withdrawn", "autoskip", "manualskip")
+_GIVEN_UP = ("ate_abort", "withdraw", "withdrawn")
 _ABORTS = ("pi_abort", "abort_case")
 
 
@@ -114,7 +116,7 @@ def _read(sheet: Sheet, context: Context) -> Journeys:
     dropped = _given_up(sheet, chosen, activities, activity[lasts])
     if sheet.has("lifecycle"):
         is_aborted = np.isin(case[rows[heads]], case[sheet.column("lifecycle").among(_ABORTS)])
-        dropped |= is_aborted | sheet.column("lifecycle").among(["ate_abort"])[lasts]
+        dropped |= is_aborted | sheet.column("lifecycle").among(_GIVEN_UP)[lasts]
         last_us = np.maximum.reduceat(np.maximum(start_us, end_us), heads)
         left_us = np.where(is_aborted, last_us, left_us)
     if (start_us == MISSING).all():
@@ -179,17 +181,27 @@ def _spans(
         lifecycle = sheet.column("lifecycle")
         starts = lifecycle.among(_BEGINS)
         waits = lifecycle.among(_WAITS)
-        ends = lifecycle.among([*_ENDS, *_ABORTS, *BLANKS])
+        undone, given_up = lifecycle.among(_UNDONE), lifecycle.among(_GIVEN_UP)
+        ends = lifecycle.among([*_ENDS, *_ABORTS, *BLANKS]) | undone
         sheet.skip(~starts & ~ends & ~waits, "it is neither a start nor a completion")
         rows = sheet.kept()
         begun: dict[tuple[int, int], deque[int]] = {}
         scheduled: dict[tuple[int, int], int] = {}
+        worked, worked_us = rows[~(waits | undone)[rows]], np.full(case.max() + 1, MISSING)
+        np.maximum.at(worked_us, case[worked], end_us[worked])
         for row in rows[np.lexsort([~starts[rows], ~waits[rows], end_us[rows]])].tolist():
             waiting = begun.setdefault(work := (case[row], activity[row]), deque())
             if waits[row]:
                 is_work[row] = False
                 scheduled.setdefault(work, end_us[row])
                 continue
+            if undone[row] and not waiting:
+                # Work that never began is no visit, unless the case was left waiting for it.
+                since_us = scheduled.get(work, end_us[row] - 1)
+                if not (given_up[row] and worked_us[case[row]] <= since_us):
+                    is_work[row] = False
+                    scheduled.pop(work, None)
+                    continue
             if starts[row] or not waiting:
                 enabled_us[row] = scheduled.pop(work, enabled_us[row])
             if starts[row]:

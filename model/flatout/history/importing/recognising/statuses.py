@@ -108,6 +108,17 @@ _FOR = phrases("para, pour, für, zum, zur, voor, om, per, för, for, til, att, 
 _MOST_WORDS = 5  # of a resolution, as in No se va a hacer
 _NEGATED = ("cannot", "cant", "wont", "nota", "notour")
 _NEGATED_AT_THE_END = ("ない", "せず", "不可", "不能", "않음", "없음")
+_CONNECTIVES = phrases("of, by, as, from, due, because, per, in, after, de, del, von, par, por")
+# How the words begin that a resolution denies, as in Not a Bug and No se puede reproducir.
+_DENIED = tuple(
+    phrases(
+        "repro, replic, fix, do, bug, defect, issue, problem, plan, need, requir, appl, valid,"
+        "action, implement, relevan, support, scope, respon, info, our, pursu, work, happen,"
+        "hacer, hará, puede, corr, solu, resol, error"
+    )
+)
+_ENGLISH_NEGATIONS = phrases("no, not, never, wont, cannot, cant, unable")
+_OF_A_CHANGE = phrases("more, anymore, now, again, since, mehr, más, mais, più, meer, больше")
 _SIGNS_OF_DROPS = ("cancel", "wont", "abandon", "duplicat", "duplikat", "obsolet")
 
 
@@ -206,6 +217,27 @@ def _is_note(value: str, fewest_words: int) -> bool:
     openings = {*_NEGATIONS, "ready", "waiting", *_READY}
     is_usual = _is_listed(value) or not openings.isdisjoint(words[:2])
     return len(words) >= fewest_words and not is_usual and words[0] not in FINISHED
+
+
+def only_sounds_dropped(value: str) -> bool:
+    """No more crashes and Removed duplicate rows do. Not a Bug and Duplicate of 12 are drops."""
+    words = words_of(value)
+    if len(words) < 3 or _is_listed(value):
+        return False
+    clauses = re.split(r"[,;:(.–—]| - ", value)
+    if any(phrase_of(clause) in ABANDONED | _NOTHING_MADE for clause in clauses):
+        return False
+    if words[0] in FINISHED:  # as in Closed as duplicate
+        words = words[1 + (words[1] in _CONNECTIVES) :]
+    for at in range(1, len(words) + 1):
+        is_whole = at == len(words) or words[at] in _CONNECTIVES or words[-1].isdigit()
+        if is_whole and "".join(words[:at]) in ABANDONED | _NOTHING_MADE:
+            return False
+    negations = _NEGATIONS.intersection(words)
+    # In other languages, too few of the words are known to tell what is denied.
+    is_usual = any(word.startswith(_DENIED) for word in words) or negations - _ENGLISH_NEGATIONS
+    denies = negations and is_usual
+    return not (denies and _OF_A_CHANGE.isdisjoint(words))
 
 
 def precedes_work(status: str) -> bool:

@@ -1,6 +1,7 @@
 """Each ticket's epic, size, start of work and last activity, and its title and link."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,13 +9,15 @@ from numpy.typing import NDArray
 
 from flatout import limits
 from flatout.errors import InputError, quoted, suggestion
+from flatout.history.importing.choices import short_name
 from flatout.history.importing.dates.clock import Clock
 from flatout.history.importing.dates.stamps import MISSING
 from flatout.history.importing.recognising.headers import subject_of
-from flatout.history.importing.recognising.statuses import precedes_work
+from flatout.history.importing.recognising.statuses import is_free_text, precedes_work
 from flatout.history.importing.roles import LINES, plain
 from flatout.history.importing.table import BLANKS, Column, Integers, distinct, keyword, printable
 from flatout.history.importing.tickets import links
+from flatout.history.importing.tickets.filters import is_chosen_and_private
 from flatout.history.importing.tickets.hierarchy import Epics
 from flatout.history.importing.tickets.sheet import Sheet
 from flatout.history.importing.tickets.steps import changes
@@ -90,6 +93,7 @@ def details_of(
     sheet: Sheet, journeys: Journeys, clock: Clock, epics: Epics | None, start: str | None
 ) -> Found:
     rows = journeys.rows
+    epics = epics and _without_private_names(sheet, epics)
     names, epic, epic_titles = _epics_in_use(epics, rows) if epics else ([], None, {})
     size, unit = _sizes(sheet) if sheet.has("size") else (None, None)
     start, started_us = _starts(sheet, journeys, clock, start)
@@ -127,7 +131,19 @@ def _open_statuses(sheet: Sheet, journeys: Journeys) -> list[str | None]:
         printable(cell)[: limits.NAME_LENGTH].strip() or None if is_so else None
         for cell, is_so in zip(_at(sheet.column("status"), journeys.rows), is_open, strict=True)
     ]
+    counts = Counter(filter(None, found))
+    notes = {each for each, count in counts.items() if count == 1 and is_free_text([each], 4)}
+    found = [None if each in notes else each for each in found]
     return found if {keyword(each) for each in set(found) if each} - {"open", "opened"} else []
+
+
+def _without_private_names(sheet: Sheet, epics: Epics) -> Epics:
+    """Such a name becomes the epic's title, which is shown and never saved."""
+    roles = [role for role in ("epic", "parent") if is_chosen_and_private(sheet, role, "epic")]
+    private = {cell for role in roles for cell in sheet.column(role).as_names().stripped()}
+    names = {name: short_name("epic", name) for name in epics.names if name in private}
+    titles = epics.titles | {short: name for name, short in names.items()}
+    return Epics([names.get(name, name) for name in epics.names], epics.of_row, titles)
 
 
 def _epics_in_use(epics: Epics, rows: Integers) -> tuple[list[str], Integers, dict[str, str]]:

@@ -24,6 +24,7 @@ from flatout.history.importing.recognising.statuses import (
     OUTCOMES,
     category_outcome,
     may_go_on,
+    only_sounds_dropped,
     resolution_outcome,
     status_outcome,
 )
@@ -73,10 +74,17 @@ class Meanings:
         self.values, self.codes = coded
         self.outcomes: list[str | None] = []
         self.bases: list[Basis] = []
-        for value in self.values:
+        self.is_lone = np.bincount(self.codes, minlength=len(self.values)) == 1
+        """Of each value: whether only one row has it, so that someone may have typed it."""
+        for at, value in enumerate(self.values):
             given = chosen.get(value)
-            self.outcomes.append(outcome := given or outcome_of(value))
+            self.outcomes.append(outcome := given or self.read(at, outcome_of))
             self.bases.append("chosen" if given else "known" if outcome else "assumed")
+
+    def read(self, at: int, outcome_of: Callable[[str], str | None]) -> str | None:
+        outcome = outcome_of(value := self.values[at])
+        is_note = outcome == DROPPED and self.is_lone[at] and only_sounds_dropped(value)
+        return None if is_note else outcome
 
     def says(self, outcome: str | None, basis: Basis | None = None) -> Mask:
         pairs = zip(self.outcomes, self.bases, strict=True)
@@ -218,6 +226,11 @@ def _meanings(
     status = Meanings(sheet.column("status").coded(), chosen, outcome_of)
     category = Meanings(sheet.column("category").coded(), chosen, category_outcome)
     resolution = Meanings(sheet.column("resolution").coded(), chosen, resolution_outcome)
+    for at, share in enumerate(resolution.shares(is_dated)):
+        is_typed = resolution.is_lone[at] and len(words_of(resolution.values[at])) > 2
+        is_read_as_done = (resolution.outcomes[at], resolution.bases[at]) == (DONE, "known")
+        if is_typed and is_read_as_done and not share:  # such as Fixed locally, awaiting QA
+            resolution.outcomes[at], resolution.bases[at] = None, "assumed"
     # Where the words do not say, a status's tickets do: open ones seldom have an end or a reason.
     dated = status.shares(is_dated)
     has_reason = resolution.where(_is_filled)
@@ -230,7 +243,11 @@ def _meanings(
             lacks_reason = DONE in resolution.outcomes and not reasoned[at]
             if (is_telling and dated[at] < 0.5) or lacks_reason:
                 status.assume(at, OPEN)
-            elif dated[at] > 0.5 and resolution_outcome(value) == DROPPED and not reasoned[at]:
+            elif (
+                dated[at] > 0.5
+                and not reasoned[at]
+                and status.read(at, resolution_outcome) == DROPPED
+            ):
                 status.assume(at, DROPPED)
         elif (
             may_go_on(value)

@@ -26,6 +26,7 @@ _RULE = re.compile(r"(?s)\s*(.+?)\s*(!=|==?)(.*)")
 _REPEAT = re.compile(r" \(\d+\)$")  # as in Labels (2)
 _WRAPPING = re.compile(r"(?i)^custom field \((.*)\)$|\.(name|title|login|nodes|edges|value)$")
 _NAMING_KEYS = ("name", "title", "login", "value", "displayName", "node")
+_GROUPS = phrases("epic, parent, milestone, project, version, type, kind")
 _PRIVATE = phrases(
     "author, assignee, assignees, assigned, reporter, creator, owner, owners, user, username,"
     "login, by, reviewer, reviewers, reviews, resource, requester, email, watchers, developer,"
@@ -92,7 +93,7 @@ def apply(
             is_asked_for |= matches
         kept.append(
             replace(each, values=tuple(value and veiled(value) for value in each.values))
-            if _is_private(sheet, headers)
+            if is_private(sheet, headers)
             else each
         )
     return kept, is_asked_for
@@ -193,7 +194,7 @@ def _name(item: Any) -> str:
     return str(item)
 
 
-def _is_private(sheet: Sheet, headers: list[str]) -> bool:
+def is_private(sheet: Sheet, headers: list[str]) -> bool:
     """By their headers, or since they hold notes, addresses, or what a private column holds."""
     of_people = {sheet.header("author"), sheet.header("resource")}
 
@@ -209,5 +210,20 @@ def _is_private(sheet: Sheet, headers: list[str]) -> bool:
         return True
     values = set(own := sample(headers))
     private = set(sample(filter(is_named_so, sheet.tables[0].headers)))
-    told = sum(value in private or "@" in value for value in values)
+    told = sum(value in private or "@" in value or "://" in value for value in values)
     return 2 * told > len(values) or is_free_text(own)
+
+
+def is_chosen_and_private(sheet: Sheet, role: str, noun: str) -> bool:
+    """Whether the user's column for a role has what a log may not hold. It then says so."""
+    if role not in sheet.chosen or not sheet.has(role):
+        return False
+    words = words_of(header := sheet.header(role))
+    is_a_name = not _GROUPS.isdisjoint(words) and _PRIVATE.isdisjoint(words)  # as Epic Name is
+    if is_a_name or not is_private(sheet, [header]):
+        return False
+    sheet.warnings.append(
+        f"{header} holds titles or people's names, which a log does not keep, so each {noun} is "
+        "named by a code."
+    )
+    return True

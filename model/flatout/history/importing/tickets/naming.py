@@ -4,8 +4,10 @@ import numpy as np
 
 from flatout import limits
 from flatout.errors import InputError
+from flatout.history.importing.choices import short_name
 from flatout.history.importing.recognising.headers import names_titles
 from flatout.history.importing.table import Column, Integers, distinct, keyword, printable
+from flatout.history.importing.tickets.filters import is_chosen_and_private
 from flatout.history.importing.tickets.links import repositories
 from flatout.history.importing.tickets.sheet import Sheet
 from flatout.history.importing.tickets.steps import is_shift, skip_as_shifted
@@ -124,4 +126,6 @@ def kinds_of(sheet: Sheet, rows: Integers) -> tuple[list[str], Integers]:
         sheet.remarks.append(f"{problem}, and is left out.")
         sheet.unmap("kind")
         return [], np.zeros(len(rows), np.int64)
+    if is_chosen_and_private(sheet, "kind", "kind"):
+        values = [value and short_name("kind", value) for value in values]
     return labels(sheet, values, codes[rows], "kinds", limits.KINDS)

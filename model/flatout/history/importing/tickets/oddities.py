@@ -18,6 +18,9 @@ _ENOUGH_TICKETS = 20
 _RECENT_MOMENTS = 200
 _SMALLEST_BLOCK = 10
 _WITHIN_A_BLOCK_US = 15 * MINUTE
+_LONG_WEEKEND_US = 4 * DAY
+_SCRIPTED_GAP_US = 2 * MINUTE
+_FEWEST_DAYS, _MOST_DAYS_TRIED = 5, 20
 
 
 def set_aside(sheet: Sheet, journeys: Journeys, zone: tzinfo) -> Journeys:
@@ -46,10 +49,10 @@ def set_aside(sheet: Sheet, journeys: Journeys, zone: tzinfo) -> Journeys:
         reason = "it has a date long before all the others"
         skip(behind, reason, said + day(arrived_us[~behind].min()))
     odd = ahead | behind
-    for block in _blocks(arrived_us, journeys.left_us):
-        if (block := block & ~odd).any():
-            said = f"that arrived already closed on {day(arrived_us[block].min())}"
-            skip(block, "it arrived already closed, with many others, as in a migration", said)
+    for find, how in ((_blocks, "already closed"), (_closed_soon, "and closed together")):
+        for block in find(arrived_us, np.where(odd, MISSING, journeys.left_us)):
+            said = f"that arrived {how} on {day(arrived_us[block].min())}, as in a migration"
+            skip(block, f"it arrived {how}, with many others, as in a migration", said)
             odd |= block
     if not odd.any():
         return journeys
@@ -106,6 +109,42 @@ def _blocks(arrived_us: Integers, left_us: Integers) -> list[Mask]:
     burst = np.cumsum(np.diff(arrived_us[instant], prepend=MISSING) > _WITHIN_A_BLOCK_US)
     busy_day = np.percentile(np.unique(left_us[is_worked] // DAY, return_counts=True)[1], 90)
     large = np.flatnonzero(np.bincount(burst) >= max(_SMALLEST_BLOCK, 3 * busy_day))
-    if len(large) > max(3, len(np.unique(left_us[has_left] // DAY)) // 20):
-        return []  # it is this team's habit
+    if _is_habit(len(large), len(np.unique(left_us[has_left] // DAY))):
+        return []
     return [np.isin(np.arange(len(left_us)), instant[burst == each]) for each in large]
+
+
+def _closed_soon(arrived_us: Integers, left_us: Integers) -> list[Mask]:
+    """Bursts that a script brought in, and that were closed together hours or a weekend later."""
+    has_left, lead_us = left_us != MISSING, left_us - arrived_us
+    daily = np.unique(left_us[has_left] // DAY, return_counts=True)[1]
+    if len(daily) < _FEWEST_DAYS:
+        return []
+    least = max(_SMALLEST_BLOCK, 3 * int(np.percentile(daily, 90, method="lower")))
+    is_soon, blocks = has_left & (lead_us <= _LONG_WEEKEND_US), []
+    for _ in range(_MOST_DAYS_TRIED):
+        ends_us = np.sort(left_us[is_soon])
+        within_a_day = np.searchsorted(ends_us, ends_us + DAY) - np.arange(len(ends_us))
+        if within_a_day.max(initial=0) < least:
+            break
+        first_us = ends_us[within_a_day.argmax()]
+        that_day = is_soon & (left_us >= first_us) & (left_us < first_us + DAY)
+        is_soon &= ~that_day
+        block = that_day & _bunched(arrived_us, that_day) & _bunched(left_us, that_day)
+        if block.sum() < least or np.ptp(arrived_us[block]) > block.sum() * _SCRIPTED_GAP_US:
+            continue
+        # A sprint's tickets may come and go together too, but they take as long as others do.
+        if np.median(lead_us[block]) <= max(DAY, np.median(lead_us[has_left & ~block])):
+            blocks.append(block)
+    return [] if _is_habit(len(blocks), len(daily)) else blocks
+
+
+def _bunched(times_us: Integers, among: Mask) -> Mask:
+    """Within Tukey's fences of the times `among`."""
+    low_us, high_us = np.percentile(times_us[among], (25, 75))
+    reach_us = 1.5 * (high_us - low_us) + _WITHIN_A_BLOCK_US
+    return np.asarray((times_us >= low_us - reach_us) & (times_us <= high_us + reach_us))
+
+
+def _is_habit(blocks: int, days: int) -> bool:
+    return blocks > max(3, days // 20)
