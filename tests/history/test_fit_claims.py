@@ -1,8 +1,13 @@
 """A fit, and advice on its model, claim only what the history shows."""
 
+from datetime import datetime, timedelta
+
 import pytest
 
 import flatout
+from flatout.history.fitting.stated import _working_week_within
+from flatout.spec.durations import HOUR
+from flatout.spec.hours import Hours
 from flatout.spec.loading import parse_model
 from flatout_view import show
 from tests.support import teams
@@ -90,6 +95,43 @@ def test_a_what_if_rests_on_the_work_that_was_stated(board):
     changes = [row["change"] for row in flatout.advise(fit.model, runs=5).rows()]
     assert "20% less time at review" in changes
     assert not any("delay" in change or "build" in change for change in changes)
+
+
+def test_a_hire_works_a_week_of_40_hours_and_the_work_is_as_it_was_stated(board):
+    model = flatout.fit(board, {"review": 3}, effort={"review": "1h"}).model
+    review = model.stations[model.station_names.index("review")]
+    assert review.time.mean_us == HOUR
+    priced = flatout.load(model, ["horizon=4w", "review.cost.per_server_hour=1"])
+    assert flatout.run(priced).metrics()["cost"] == pytest.approx(3 * 40 * 4, abs=1)
+
+
+@pytest.mark.parametrize(
+    "hours", ["mon-fri 08:00-20:00", "mon-sun 18:00-09:00", "mon-sun 00:00-24:00"]
+)
+@pytest.mark.parametrize("work_hours", [0.1, 2.5, 30])
+def test_a_working_week_lies_within_the_hours_in_which_tickets_move(hours, work_hours):
+    whole = Hours([hours])
+    week = _working_week_within(whole, work_hours * HOUR)
+    assert week.weekly_us / HOUR == pytest.approx(40, abs=0.15)
+    assert Hours([hours, *week.texts]) == whole
+
+
+def test_one_day_of_late_merges_long_ago_is_not_what_merge_could_save():
+    start, rows = datetime(2026, 1, 5, 9), []
+    for number in range(100):
+        opened = start + timedelta(number * 0.9)
+        approved = opened + timedelta(20 if number % 10 == 9 else 1 + number % 4)
+        merged = start + timedelta(34) if number < 7 else approved + timedelta(minutes=5)
+        rows.append({"id": number, "review": opened, "merge": approved, "Done": merged})
+    end = start + timedelta(90)
+    rows = [{k: str(v) * (k == "id" or v < end) for k, v in row.items()} for row in rows]
+    fit = flatout.fit(flatout.import_history(rows, format="stages").log)
+    ours, advised = (
+        {each["stage"]: each["p85_saving"] for each in result.to_data()["time_by_stage"]}
+        for result in (fit, flatout.advise(fit.model, runs=10))
+    )
+    assert ours == pytest.approx(advised)
+    assert ours["merge"] < 0.2
 
 
 @pytest.mark.parametrize(

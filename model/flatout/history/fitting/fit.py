@@ -27,7 +27,7 @@ from flatout.history.fitting.sentences import (
     said_of_remains,
 )
 from flatout.history.fitting.stages import Effort, FittedStage, StageFitter
-from flatout.history.fitting.what_if import Evidence, WhatIf, asking
+from flatout.history.fitting.what_if import Evidence, WhatIf, asking, savings_in
 from flatout.history.fitting.window import Window, by_wall_clock, date_at
 from flatout.history.forecasting.from_history import stalled
 from flatout.history.oddities import caveats_within, without_oddities
@@ -56,9 +56,9 @@ _KEY = (
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit(Verdict):
-    _claims: tuple[Claim, ...]
-    time_by_stage: tuple[StageTime, ...]
-    """Of the tickets that finished in the fit's window."""
+    _stall: tuple[Claim, ...]
+    _findings: tuple[Claim, ...]
+    _times: tuple[StageTime, ...]
     unknown_stage: str | None
     """The stage that takes most time, of those whose work the history does not show."""
     notes: tuple[str, ...]
@@ -74,7 +74,17 @@ class Fit(Verdict):
     _evidence: Evidence
 
     def claims(self) -> list[Claim]:
-        return list(self._claims)
+        return [*self._stall, *stage_claims(self.time_by_stage), *self._findings]
+
+    @cached_property
+    def time_by_stage(self) -> tuple[StageTime, ...]:
+        """Of the tickets that finished in the fit's window, with what the model could save."""
+        # A history's own p85 can hang on a handful of tickets, such as one day's late merges.
+        savings = savings_in(self.model) if self._times[1:] else {}
+        return tuple(
+            each._replace(p85_saving=savings.get(each.stage, each.p85_saving))
+            for each in self._times
+        )
 
     @cached_property
     def models(self) -> tuple[Model, ...]:
@@ -222,13 +232,8 @@ class Fitter:
         unknown = next((stage for stage in worked_at(large) if stage in unshown), None)
         question = [question_of(unknown)] if unknown else []
         return Fit(
-            (
-                *stall,
-                *claims_of_queues(by_name),
-                *stage_claims(times),
-                *question,
-                Claim(self._extent),
-            ),
+            tuple(stall),
+            (*claims_of_queues(by_name), *question, Claim(self._extent)),
             tuple(times),
             unknown,
             (
@@ -312,8 +317,6 @@ class Fitter:
             )
         if line.visits.is_skipped.any() and not line.is_reordered:
             notes.append("A skipped stage is a visit that takes no time.")
-        if not tickets.open.any() and "only_finished" not in self._log.header.caveats:
-            notes.append("No ticket is open. If the export left them out, times are too short.")
         if (still_open := int(tickets.open.sum())) > _LARGE_BACKLOG * self._window.has_ticket.sum():
             notes.append(
                 f"The model starts with today's {still_open:,} open tickets, so its figures are "

@@ -131,6 +131,7 @@ class StageFitter:
         how = "elapsed time, less the stated work and its queue"
         delay = Value(rest.time(), Basis.INFERRED, found.ended, how, self._doubt)
         staffed = {"servers": people, "time": stated.time} | self._hours_key
+        staffed |= {"hours": stated.hours} if stated.hours else {}
         stage = Stage(self._delay(delay) | self._hours_key, staffed, effort)
         remains = self._abandonment.in_a_delay(self._doubt)
         notes = self._unseen(found)

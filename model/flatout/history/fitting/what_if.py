@@ -3,10 +3,13 @@
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import msgspec
 
+from flatout.engines.running import run
+from flatout.engines.runtime import DEFAULT_SEED
 from flatout.errors import InputError
 from flatout.experiments.compare.comparison import Comparison, comparing
 from flatout.experiments.compare.options import read_options
@@ -14,11 +17,15 @@ from flatout.experiments.runs.trials import Simulator, Work
 from flatout.history.fitting.sentences import TO_FIND_OUT, WHOSE_QUEUE
 from flatout.history.fitting.stages import Effort
 from flatout.log.claims import Claim, Says, Verdict, listed
+from flatout.log.log import Log
 from flatout.log.metric_table import LEAD_TIME, THROUGHPUT, describe
+from flatout.log.stage_times import stage_times
+from flatout.spec.fitted import stage_of
 from flatout.spec.model import Model
 from flatout.spec.settings import split_path, split_time
 
 _RUNS = 50
+_RUNS_FOR_SAVINGS, _ENOUGH_EVENTS = 10, 100_000
 _NO_QUEUE = "history shows no queue"
 _NARROW = 0.05
 _STAFFING = ("servers", "pools")
@@ -163,6 +170,18 @@ def asking(
     stated = [evidence.assumptions[name] for name in touched if name in evidence.assumptions]
     caution = " ".join(filter(None, cautions))
     return WhatIf(option, tuple(found), caution, note, listed(stated) if stated else "")
+
+
+def savings_in(model: Model) -> dict[str, float]:
+    """By stage, the most of p85 lead time that it could save, on the runs that advice makes."""
+    afresh, logs = msgspec.structs.replace(model, initial={}), list[Log]()
+    try:
+        while len(logs) < _RUNS_FOR_SAVINGS and sum(map(len, logs)) < _ENOUGH_EVENTS:
+            logs.append(run(afresh, seed=DEFAULT_SEED + len(logs)))
+    except InputError:  # too large to run
+        return {}
+    times = stage_times(logs, stage_of=partial(stage_of, model))
+    return {each.stage: each.p85_saving for each in times}
 
 
 def _settings(model: Model, option: str) -> dict[str, str]:
