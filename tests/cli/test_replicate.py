@@ -125,3 +125,20 @@ def test_ctrl_c_stops_hours_of_work_without_a_traceback_or_an_orphan(engine, wor
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
     assert (process.returncode, out, err.strip()) == (130, b"", b"")
+
+
+@pytest.mark.parametrize("model", ["release-train", "shared-engineers", "factory"])
+def test_stats_says_of_a_short_run_what_run_said(cli, model):
+    ran = cli(f"run {model} --set horizon=3d -o short.json")
+    assert (ran.code, cli("stats short.json").out) == (0, ran.out)
+
+
+@pytest.mark.parametrize(
+    ("settings", "is_said"),
+    [("", False), ("--set code.priority=-9", True)],
+)
+def test_a_station_that_nothing_can_interrupt_is_named(cli, settings, is_said):
+    headline = cli(f"replicate agent-team --set horizon=2d --runs 1 {settings} --json").json[
+        "headline"
+    ]
+    assert ("Nothing interrupts code" in headline) == is_said

@@ -15,7 +15,8 @@ from flatout.log.fold import State
 from flatout.spec.durations import Duration
 from flatout.spec.reader import located
 from flatout_app.cli.options import All, Json, LogPath, Warmup
-from flatout_app.cli.output import number, print_json, print_metrics, print_stats, print_table
+from flatout_app.cli.output import number, print_json, print_metrics, print_table
+from flatout_app.cli.runs import print_run
 
 
 def stats(
@@ -46,7 +47,7 @@ def stats(
         raise flatout.InputError("--warmup and --from both say where to start; give one")
     opened = flatout.open_log(log)
     if since is None and until is None and split is None:
-        print_stats(opened, warmup, as_json=as_json, in_full=in_full)
+        print_run(opened, warmup, as_json=as_json, in_full=in_full)
         return
     from flatout.history import periods  # only those who ask for a period pay for it
 

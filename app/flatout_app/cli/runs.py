@@ -2,6 +2,8 @@
 
 import math
 import time
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -16,6 +18,7 @@ from flatout.experiments.runs.intervals import Estimate
 from flatout.experiments.runs.replicator import runs_needed
 from flatout.experiments.runs.study import beside_one_run
 from flatout.files import is_same_file, write_atomically
+from flatout.log.claims import Claim
 from flatout.log.metric_table import THROUGHPUT, key_figures
 from flatout.log.metrics import Metrics, parse_warmup, shown_metrics
 from flatout.spec.examples import DEFAULT
@@ -73,13 +76,28 @@ def run(
         log = flatout.run(call.model, seed=seed, engine=call.chosen_engine, progress=progress)
     if output:
         flatout.save_log(log, output)
-    is_alone = as_json or call.chosen_engine == PUBLISHED
-    others = None if is_alone else beside_one_run(call.model, seed, warmup, call.unforked)
+    said = call.warnings if as_json else call.remarks
+    print_run(log, warmup, as_json=as_json, in_full=in_full, said=said, unforked=call.unforked)
+
+
+def print_run(
+    log: flatout.Log,
+    warmup: str,
+    *,
+    as_json: bool,
+    in_full: bool,
+    said: Sequence[Claim] = (),
+    unforked: flatout.Model | None = None,
+) -> None:
+    """One run cannot tell whether its line keeps up, so a model's is judged beside others."""
+    header, others = log.header, None
+    if header.model and not (as_json or header.until_us or header.engine == PUBLISHED):
+        with suppress(flatout.InputError):  # too large to run again
+            others = beside_one_run(header.model, header.seed or 0, warmup, unforked)
     if others is None:
-        said = call.warnings if as_json else call.remarks
         print_stats(log, warmup, as_json=as_json, in_full=in_full, warnings=said)
         return
-    print_verdict(others.headline, call.remarks)
+    print_verdict(others.headline, said)
     if in_full:
         print_metrics(log.metrics(warmup), log.header.horizon_us - others.warmup_us, in_full=True)
     else:

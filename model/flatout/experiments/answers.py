@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from flatout.experiments.registry import Request
 from flatout.experiments.runs.trials import Setup, Trial
-from flatout.log.claims import Claim, Verdict, guess_claims
+from flatout.log.claims import Claim, Verdict, standing_claims
 from flatout.log.metric_table import UNDEFINED, Metric
 from flatout.spec.model import Model
 
@@ -60,7 +60,7 @@ class Answer(Verdict):
         return []
 
     def _all_claims(self) -> list[Claim]:
-        return [*guess_claims(self.setup.header.model), *self.claims()]
+        return [*standing_claims(self.setup.header.model), *self.claims()]
 
     def _common_data(self) -> dict[str, Any]:
         return self.setup.to_data() | self._verdict_data()

@@ -9,7 +9,7 @@ from flatout.frames import Tabular
 from flatout.spec.durations import DAY
 from flatout.spec.fitted import predates_stall
 from flatout.spec.model import Kind, Model
-from flatout.spec.network import called, days_off, pools_of
+from flatout.spec.network import called, days_off, interrupted_by, pools_of
 
 _PREDATES_STALL = "The team had stalled when this model was fitted, so it says nothing of today."
 _RATE_PERIODS = (("day", 1), ("week", 7), ("month", 365.25 / 12), ("year", 365.25))
@@ -95,6 +95,25 @@ def guess_claims(model: Model | None) -> list[Claim]:
         "there are, or what more or fewer would do."
     )
     return [*stall, Claim(text, Says.UNPROVEN, tuple(names))]
+
+
+def standing_claims(model: Model | None) -> list[Claim]:
+    """What stands beside any finding about a model: its guesses, and any key that does nothing."""
+    if not (names := _never_interrupted(model) if model else []):
+        return guess_claims(model)
+    text = (
+        f"Nothing interrupts {listed(names, 'or')}, though it is interruptible: that takes a "
+        "station with the same pool and a lower priority number."
+    )
+    return [*guess_claims(model), Claim(text, about=tuple(names))]
+
+
+def _never_interrupted(model: Model) -> list[str]:
+    """The stations that are interruptible, where no station is more urgent."""
+    places = [at for at, each in enumerate(model.stations) if each.interruptible is not None]
+    indices = range(len(model.stations) if places else 0)
+    victims = {at for index in indices for at in interrupted_by(model, index)}
+    return [model.stations[at].name for at in places if at not in victims]
 
 
 def supplies_of(model: Model) -> str:

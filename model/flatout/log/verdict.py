@@ -8,8 +8,8 @@ from flatout.log.claims import (
     Claim,
     Says,
     deploy_rate,
-    guess_claims,
     rate_period,
+    standing_claims,
     supplies_of,
     ticket_rate,
     worded,
@@ -52,7 +52,7 @@ def is_overloaded(
 def headline(metrics: Metrics, header: Header, *, course: Course | None = None) -> str:
     """Of one log."""
     claims = headline_claims(metrics, header, course=course)
-    return worded([*claims, *train_claims(metrics, header.model), *guess_claims(header.model)])
+    return worded([*claims, *train_claims(metrics, header.model), *standing_claims(header.model)])
 
 
 def headline_claims(

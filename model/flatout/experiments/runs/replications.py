@@ -14,7 +14,7 @@ from flatout.experiments.runs.programs import ALL_ALIKE
 from flatout.experiments.runs.settling import Settling
 from flatout.frames import Tabular, table_html
 from flatout.log.calendar import Calendar
-from flatout.log.claims import Claim, Says, guess_claims, worded
+from flatout.log.claims import Claim, Says, standing_claims, worded
 from flatout.log.course import Course, keeps_growing
 from flatout.log.diagnosis import UNKNOWN, LongRun, diagnose
 from flatout.log.header import Header
@@ -138,7 +138,7 @@ class Replications(Tabular):
                 slow_to_settle=shown.slow_to_settle,
                 is_rising=self.overloaded,
             )
-        claims += [*train_claims(means, self.model), *guess_claims(self.model)]
+        claims += [*train_claims(means, self.model), *standing_claims(self.model)]
         return claims + [Claim(ALL_ALIKE)] * self.ignores_seed
 
     def _flow_claims(self, means: Metrics) -> list[Claim]:
