@@ -78,3 +78,16 @@ def test_stats_give_no_times_for_runs_that_have_none(cli):
     metrics = cli("stats log.json --json").json["metrics"]
     assert (metrics["deployed"], metrics["lead_time_p50_hours"]) == (2, None)
     assert cli("stats log.json").out.startswith("This history has no durations")
+
+
+def test_the_summary_opens_with_what_the_history_holds(cli):
+    Path("board.csv").write_text(
+        "ID,Created,Closed\nA,2025-01-06T09:00,2025-01-06T13:00\nB,2025-01-07T09:00,\n"
+    )
+    assert cli("import board.csv -o history.json").out.splitlines()[0] == (
+        "The history has 2 tickets from 2025-01-06 to 2025-01-07: 1 done, 1 open and 0 dropped. "
+        "Of those done, 85% took at most 4.0 h."
+    )
+    assert cli("state history.json --at 2025-01-06T10:00").out.startswith(
+        "At 10:00 on 6 January 2025, the log has 1 ticket: 0 deployed, 0 dropped and 1 open."
+    )

@@ -77,7 +77,7 @@ def test_by_default_it_scores_several_quarters_and_a_cut_scores_all_the_rest():
     ]
     assert {each["days"] for each in cuts} == {91}
     assert cuts[-1]["measures"] == found.rows()
-    assert found.verdict.startswith("Over 4 cuts of 13 weeks")
+    assert found.verdict.startswith("In 4 tests of 13 weeks each")
     given = flatout.backtest(log, cut=cuts[0]["cut"], runs=2)
     assert (given.actual.days, given.earlier) == (364, ())
     assert given.fit.text == found.earlier[0].fit.text

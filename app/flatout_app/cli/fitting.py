@@ -13,6 +13,7 @@ import flatout
 from flatout.engines.runtime import DEFAULT_SEED
 from flatout.errors import harmless, quoted
 from flatout.files import is_same_file, write_atomically
+from flatout.log.metric_table import describe
 from flatout.log.stage_times import STAGE_HEADS, StageTime
 from flatout_app.cli.options import Engine, Json, LogPath, Seed, VariantRuns
 from flatout_app.cli.output import (
@@ -21,9 +22,15 @@ from flatout_app.cli.output import (
     print_table,
     print_verdict,
     progress_bar,
-    table_of,
 )
 
+_BACKTEST_HEADS = {
+    "actual": "Actual",
+    "model": "Model",
+    "model_low": "90% from",
+    "model_high": "to",
+    "baseline": "Reusing the past",
+}
 People = Annotated[
     list[str] | None,
     typer.Option(
@@ -84,19 +91,24 @@ def fit(
         found.what_if(option, runs=runs, seed=seed, engine=chosen)
         for option in options or found.likely_options
     ]
-    verdicts = [each.verdict for each in what_ifs]
+    # Unasked, one that the history cannot settle would only repeat the fit's own verdict.
+    verdicts = [each.verdict for each in what_ifs if options or in_full or not each.caution]
     verdicts += [each.baseline_note for each in what_ifs[:in_full]]
     if stage := found.unknown_stage:
         count, effort = found.people.get(stage) or 3, f"{stage}=30m"
         flags = shlex.join(["--people", f"{stage}={count}", "--effort", effort])
-        verdicts.append(f"To state the work at {stage}, add flags such as: {flags}")
+        verdicts.append(f"To state that work, add flags such as: {flags}")
     verdicts = [harmless(each) for each in verdicts]
     if as_json:
         print_json(found.to_data() | {"what_ifs": [each.to_data() for each in what_ifs]})
     elif output:
         print_verdict(found.verdict)
         _print_stages(found.time_by_stage)
-        notes = found.notes if in_full else [f"The notes on this fit are in {output}."]
+        notes = (
+            found.notes
+            if in_full
+            else [f"Saved as {output}. Add --all to see what the fit simplified."]
+        )
         print(*verdicts, *map(harmless, notes), sep="\n\n")
     else:
         sys.stdout.buffer.write(found.text.encode())  # a model is UTF-8 on any terminal
@@ -135,13 +147,13 @@ def backtest(
         print_json(found.to_data())
         return
     print(found.verdict, end="\n\n")
-    headings = {key: key for key in ("measure", "actual", "model")}
-    headings |= {"model_low": "90% from", "model_high": "to", "baseline": "reusing the past"}
-    for test in (*found.earlier, found):
-        print(f"Cut on {test.cut}, with {test.actual.days:,.0f} days to predict.")
-        print_table(table_of(test.rows(), headings))
-        print()
-    print(found.fit.verdict, *history.header.caveats.values(), sep="\n\n")
+    rows = [[f"The {found.actual.days:,.0f} days from {found.cut}", *_BACKTEST_HEADS.values()]]
+    for row in found.rows()[:-1]:
+        metric, values = describe(row["measure"]), [row[key] for key in _BACKTEST_HEADS]
+        rows.append([metric.column_over(0), *(metric.text(each, values) for each in values)])
+    print_table(rows)
+    more = ["Add --json to see the earlier cuts."] * bool(found.earlier)
+    print("", *history.header.caveats.values(), *more, sep="\n")
 
 
 def _print_stages(times: Sequence[StageTime]) -> None:

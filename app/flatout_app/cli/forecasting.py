@@ -20,6 +20,11 @@ from flatout_app.cli.options import Engine, Json, Runs, Seed, Settings
 from flatout_app.cli.output import engine_with_notice, print_json, print_table, progress_bar
 
 _MOST_SHOWN, _MOST_FOR_A_REASON = 10, 5
+_NOT_ABOUT_PACE = (
+    *("undated_drops", "whole_days", "drafts", "undated_reviews"),
+    *("partial_ci", "ci_durations", "partial_changelog"),
+)
+"""Caveats that change no forecast. The import has printed them, and --json repeats them."""
 
 By = Annotated[
     str | None,
@@ -133,7 +138,9 @@ def forecast(
     elif log:
         _print_epics(found)
         _print_chase(found)
-    print("", *map(harmless, found.notes), sep="\n")
+    caveats = log.header.caveats if log else {}
+    unsaid = {caveats.get(topic) for topic in _NOT_ABOUT_PACE}
+    print("", *(harmless(note) for note in found.notes if note not in unsaid), sep="\n")
 
 
 def report_history(source: str, output: Path, *, as_json: bool, **asked: Any) -> None:
@@ -181,8 +188,10 @@ def _print_chase(found: "flatout.Forecast") -> None:
     print(f"\n{found.open_verdict} {found.chase_verdict}")
     if pressing := found.most_pressing(_MOST_FOR_A_REASON):
         print()
-        print_table([("to chase", ""), *((str(each.ticket), each.why) for each in pressing)], {1})
-    print("-o open.csv saves each open ticket's chance.")
+        print_table(
+            [("ticket to chase", "why"), *((str(each.ticket), each.why) for each in pressing)], {1}
+        )
+    print("\nAdd -o open.csv to save each open ticket's chance of being done.")
 
 
 def _print_tickets(found: "flatout.Forecast", heading: str, numbers: set[int]) -> None:

@@ -4,17 +4,20 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from flatout.errors import quoted
+from flatout.experiments.forecast.ask import counted
 from flatout.history.importing import DATE_ORDERS, FORMATS, Import
 from flatout.history.importing.result import Source
 from flatout.history.importing.tickets.filters import Filter
+from flatout.history.importing.tickets.oddities import SET_ASIDE
 from flatout.history.lead_times import Took, lead_times, working_hours
-from flatout_app.cli.output import number
+from flatout.log.metric_table import LEAD_TIME, describe
 
 _FEW = 3
 _MAIN_ROLES = ("created", "merged", "resolved", "done", "status", "time", "epic", "parent", "size")
 
 
 def print_summary(imported: Import, *, in_full: bool) -> None:
+    print(_opening(imported), end="\n\n")
     for _, alike in groupby(imported.files, lambda source: (source.format, source.columns)):
         _print_sources(list(alike), in_full=in_full)
     _print_counts(imported, in_full=in_full)
@@ -24,7 +27,8 @@ def print_summary(imported: Import, *, in_full: bool) -> None:
         _print_reviewers(imported)
     caveats = list(imported.caveats.values())
     notes = sorted(imported.notes, key=lambda note: (note.action != "skipped", -len(note.rows)))
-    shown = notes if in_full else [note for note in notes if note.action == "skipped"][:_FEW]
+    skipped = [n for n in notes if n.action == "skipped" and not n.reason.startswith(SET_ASIDE)]
+    shown = notes if in_full else skipped[:_FEW]
     remarks = [each for each in imported.remarks if each not in caveats]
     if said := [*(remarks if in_full else imported.warnings), *shown]:
         print("", *said, sep="\n")
@@ -34,6 +38,18 @@ def print_summary(imported: Import, *, in_full: bool) -> None:
         print(f"\n{len(imported.log):,} events, run hash {imported.log.hash}")
     else:
         print("\nAdd --all to see how each column, status and row was read.")
+
+
+def _opening(imported: Import) -> str:
+    counts, dates = imported.counts, imported.dates
+    span = f" from {dates[0]} to {dates[1]}" if dates else ""
+    text = (
+        f"The history has {counted(counts.tickets, 'ticket')}{span}: {counts.done:,} done, "
+        f"{counts.open:,} open and {counts.dropped:,} dropped."
+    )
+    if p85 := imported.log.metrics()[LEAD_TIME]:
+        text += f" Of those done, 85% took at most {describe(LEAD_TIME).text(p85)}."
+    return text
 
 
 def _some(names: Sequence[str], most: int | None) -> str:
@@ -69,25 +85,22 @@ def _print_sources(sources: list[Source], *, in_full: bool) -> None:
 
 def _print_counts(imported: Import, *, in_full: bool) -> None:
     counts, log = imported.counts, imported.log
-    if dates := imported.dates:
+    if imported.dates:
         order = f"; {DATE_ORDERS[imported.date_order]}" if imported.date_order else ""
-        print(f"\nDates: {dates[0]} to {dates[1]}{order}; zone {imported.zone}")
+        print(f"\nDates: zone {imported.zone}{order}")
     else:
         print(f"\nTimes: {imported.time_unit} from 0")
     print(f"Stations: {_some(log.header.stations, None if in_full else 8)}")
     print(f"Rows: {counts.read:,} read, {counts.used:,} used, {counts.skipped:,} skipped")
-    epics = len(log.details.epics)
-    grouped = f"; {epics:,} epic{'s' * (epics > 1)}" if epics else ""
-    print(
-        f"Tickets: {counts.done:,} done, {counts.open:,} open, {counts.dropped:,} dropped{grouped}"
-    )
+    if epics := len(log.details.epics):
+        print(f"Epics: {epics:,}")
     choices = imported.choices
     chosen = [Filter.parse(each).sentence for each in choices.where]
     if chosen := chosen + ["sub-tasks in place of their stories"] * choices.sub_tasks:
         print(f"Counting: {'; '.join(chosen)}")
     if (ci := imported.ci) and ci.failure_share is not None:
-        counted = "pushes" if ci.per == "push" else "runs"
-        results = f"{ci.failures:,} {counted} failed, {ci.successes:,} passed"
+        unit = "pushes" if ci.per == "push" else "runs"
+        results = f"{ci.failures:,} {unit} failed, {ci.successes:,} passed"
         print(f"CI: {results}: {ci.failure_share:.0%} fail")
 
 
@@ -109,7 +122,7 @@ def _print_times(imported: Import, *, in_full: bool) -> None:
     print(f"\n{'In hours':<{width}} {'done':>7} {'p50':>8} {'p85':>8}{working}")
     for row in rows:
         hours = row.p50_hours, row.p85_hours, row.working_p50_hours, row.working_p85_hours
-        cells = "".join(f" {number(each):>8}" for each in hours if each is not None)
+        cells = "".join(f" {each:>8,.1f}" for each in hours if each is not None)
         print(f"{label(row):<{width}} {row.done:>7,}{cells}")
 
 

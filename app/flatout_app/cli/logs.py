@@ -8,6 +8,7 @@ import typer
 
 import flatout
 from flatout.errors import InputError, harmless, quoted
+from flatout.experiments.forecast.ask import counted
 from flatout.log.calendar import Calendar
 from flatout.log.check import check as check_log
 from flatout.log.diff import Event, first_difference
@@ -64,7 +65,7 @@ def stats(
     else:
         print(harmless(period.verdict), end="\n\n")
         print_metrics(period.metrics(), 0, in_full=in_full)
-        method = "Figures about tickets are of those that arrived in the period, as at its end."
+        method = "The table counts only the tickets that arrived in the period, as at its end."
         print(method, *map(harmless, period.caveats), sep="\n")
 
 
@@ -92,9 +93,13 @@ def state(
     if as_json:
         print_json(asdict(now))
         return
+    calendar, when = Calendar.of(opened.header), f"At {Duration(now.t_us)}"
+    if moment := calendar.moment(now.t_us):
+        when = f"At {moment:%H:%M} on {calendar.words(now.t_us)}"
+    door = f", {now.at_door:,} of them at the door" * bool(now.at_door)
     print(
-        f"At {Duration(now.t_us)}: {now.arrived:,} arrived, {now.deployed:,} deployed, "
-        f"{now.dropped:,} dropped, {now.at_door:,} at the door.\n"
+        f"{when}, the log has {counted(now.arrived, 'ticket')}: {now.deployed:,} deployed, "
+        f"{now.dropped:,} dropped and {now.arrived - now.deployed - now.dropped:,} open{door}.\n"
     )
     rows = [(name, number(s.waiting), number(s.busy)) for name, s in now.stations.items()]
     print_table([("station", "waiting", "busy"), *rows])

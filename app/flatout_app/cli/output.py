@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from flatout import Log
 from flatout.engines.running import NO_KERNEL, SIMPY, Progress, choose_engine
@@ -54,15 +54,6 @@ def print_table(rows: Sequence[Sequence[str]], words: Collection[int] = ()) -> N
         print("  ".join(cells).rstrip())
 
 
-def table_of(rows: list[dict[str, Any]], headings: dict[str, str]) -> list[list[str]]:
-    def cell(value: str | float | None) -> str:
-        if isinstance(value, bool):
-            return "yes" if value else "no"
-        return value if isinstance(value, str) else number(value)
-
-    return [list(headings.values()), *([cell(row[key]) for key in headings] for row in rows)]
-
-
 def print_verdict(verdict: str, warnings: Sequence[Claim] = ()) -> None:
     print(harmless(worded([Claim(verdict), *warnings])), end="\n\n")
 
@@ -93,7 +84,8 @@ def print_stats(
     print_verdict(headline(metrics, log.header, course=course_of(log, warmup_us)), warnings)
     shown = metrics if in_full else shown_metrics(metrics, log.header)
     print_metrics(shown, log.header.horizon_us - warmup_us, in_full=in_full)
-    print_hash(log)
+    if in_full or not log.header.history:  # only a run can be made again
+        print_hash(log)
 
 
 def print_hash(log: Log) -> None:

@@ -79,9 +79,9 @@ class Backtest(Verdict):
         tests, (held, tried) = (*self.earlier, self), self._record
         better = sum(each.beats_baseline for each in tests)
         overall = (
-            f"Over {len(tests)} cuts of 13 weeks, the model's 90% ranges held {held} of {tried} "
-            f"measures, and it predicted lead times better than reusing past ones at {better} of "
-            f"the cuts. The latest is on {self.cut}."
+            f"In {len(tests)} tests of 13 weeks each, {held} of {tried} real figures fell within "
+            f"the model's 90% ranges, and in {better} of the tests it predicted lead times better "
+            f"than reusing past ones. The latest test, from {self.cut}, follows."
         )
         return [Claim(overall, about=tuple(each.cut for each in tests)), latest]
 

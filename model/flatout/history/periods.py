@@ -82,10 +82,10 @@ class Period:
         still_open, arrived = metrics["unfinished"] or 0, metrics["arrived"] or 0
         if still_open > _MANY_OPEN * arrived:
             text += (
-                f" Of the {arrived:,.0f} that arrived, it leaves {still_open:,.0f} open, so its "
-                "lead times are only those of the quick ones; a split compares periods fairly."
+                f" Of the {arrived:,.0f} tickets that arrived, {still_open:,.0f} are still open, so "
+                "these lead times are only those of the quick ones. To compare periods, use a split."
             )
-        return f"From {self.words}. {text}"
+        return f"This covers {self.words}. {text}"
 
     def to_data(self) -> dict[str, Any]:
         calendar = Calendar.of(self.log.header)
@@ -137,7 +137,9 @@ class Split(Verdict):
         metric, lead = describe(LEAD_TIME), self.differences[LEAD_TIME].ci95
         if lead and lead[1] - lead[0] > 0.01:
             low, high = (metric.signed(end, lead) for end in lead)
-            text = f"That leaves room for one: {metric.label} may have moved by {low} to {high}."
+            text = (
+                f"A change could still be hidden: {metric.label} may have moved by {low} to {high}."
+            )
             claims.append(Claim(text, Says.UNPROVEN, (LEAD_TIME,)))
         return [*claims, *self._drift]
 

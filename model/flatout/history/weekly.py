@@ -98,7 +98,11 @@ def differences(
     def compared(name: str, chance: float) -> BeforeAndAfter:
         found = _difference(name, before.get(name), after.get(name), chance)
         pairs = [(a[name].value, b[name].value) for a, b in others if name in a and name in b]
-        return _against_drift(name, found, pairs, chance)
+        found = _against_drift(name, found, pairs, chance)
+        if name not in _PERCENTILES or found.ci95 is None:
+            return found
+        # No lead time here is longer than `within_us`, so none can have risen by more.
+        return replace(found, ci95=(found.ci95[0], min(found.ci95[1], within_us / HOUR)))
 
     found = {name: compared(name, chance) for name, chance in MEASURES.items()}
     # As in Holm's test, a measure that has changed hands on its share: to p85, the noisiest.

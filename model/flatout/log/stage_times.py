@@ -11,7 +11,7 @@ from flatout.log.fold import DOOR, waiting_at
 from flatout.log.tickets import Folded
 from flatout.spec.durations import HOUR
 
-STAGE_HEADS = ("Stage", "Share of lead time", "Most of p85 that it could save")
+STAGE_HEADS = ("Stage", "Share of lead time", "Cut in p85 if it took no time")
 _AT_THE_DOOR = "the door"
 _MOST_NAMED = 3
 _WORTH_NAMING = 0.05

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from flatout.experiments.forecast.ask import span_words
+from flatout.experiments.forecast.ask import counted, span_words
 from flatout.log.calendar import Calendar
 from flatout.spec.durations import DAY
 
@@ -46,11 +46,11 @@ class Record:
             return "This history is too short to test the forecast on, so it has no record yet."
         empty = sum(not cut.promised for cut in self.cuts)
         return (
-            f"Made at {count} earlier moment{'s' * (count > 1)} of this history, "
-            f"{span_words(self.ahead_us)} ahead, the 85% figure for any tickets held {self.kept} "
-            f"time{'s' * (self.kept != 1)} ({self.kept / count:.0%}). The usual method, which "
-            f"resamples past throughput, held {self.usual_kept} ({self.usual_kept / count:.0%})."
-        ) + f" At {empty} of them the 85% figure was 0, which cannot fail." * bool(empty)
+            f"On this history's own past, the 85% figure held in {self.kept} of "
+            f"{counted(count, 'test')} ({self.kept / count:.0%}), looking "
+            f"{span_words(self.ahead_us)} ahead. The usual method, which resamples past "
+            f"throughput, held in {self.usual_kept}."
+        ) + f" In {empty} of them the 85% figure was 0, which cannot fail." * bool(empty)
 
     def to_data(self, calendar: Calendar) -> dict[str, Any]:
         count = len(self.cuts)

@@ -242,7 +242,7 @@ def fan_times(ask: Ask, answers: tuple[int | None, ...], looked_until_us: int) -
 
 def counting_note(share: float) -> str:
     if share == 1:
-        return "It counts any ticket, also those that have yet to arrive."
+        return "The forecast counts any ticket, including those that have yet to arrive."
     return (
         f"It counts each ticket that is done with a chance of {share * 100:.3g}%. A given list "
         "takes far longer than that suggests, since lists grow and their last tickets linger."

@@ -254,7 +254,8 @@ def _silence(model: Model, unknown: list[str]) -> Theory:
         for name in model.station_names
     )
     pools = tuple(PoolTheory(pool.name, None, None) for pool in model.pools)
-    verdict = f"No formula covers {listed(unknown)}, so only runs can tell how this model does."
+    keys = unknown if len(unknown) <= 3 else [*unknown[:2], f"{len(unknown) - 2} other keys"]
+    verdict = f"Only runs can tell how this model does, since no formula covers {listed(keys)}."
     return Theory(model, tuple(stations), None, None, None, None, {}, (), verdict, pools)
 
 

@@ -111,7 +111,8 @@ def verdict_of(
     if most == min(flow.capacity_per_us):
         name = tightest = network.limit_name(model, flow.tightest.stations, flow.tightest.pools)
         is_one = name in model.station_names or name.endswith(" pool")
-        subject = f"{name if name in model.station_names else f'T{name[1:]}'} limit{'s' * is_one}"
+        subject = f"The station {name}" if name in model.station_names else f"T{name[1:]}"
+        subject += f" limit{'s' * is_one}"
     if _door_shifts_mix(model, demand, most):
         limit = f"about {limit}"
     elif (

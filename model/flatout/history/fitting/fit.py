@@ -11,6 +11,7 @@ import numpy as np
 from flatout import limits
 from flatout.engines.running import Progress
 from flatout.engines.runtime import DEFAULT_SEED
+from flatout.experiments.forecast.ask import span_words
 from flatout.experiments.runs.trials import Simulator, Work
 from flatout.history.fitting import demand
 from flatout.history.fitting.assembly import Assembly
@@ -34,7 +35,7 @@ from flatout.history.oddities import caveats_within, without_oddities
 from flatout.log.claims import Claim, Verdict
 from flatout.log.log import Log
 from flatout.log.stage_times import StageTime, stage_claims, stage_times
-from flatout.spec.durations import DAY, HOUR, WEEK, Duration, rounded
+from flatout.spec.durations import DAY, HOUR, WEEK, Duration
 from flatout.spec.fitted import FITTED_NAME, STALLED_NAME, worked_at
 from flatout.spec.model import Model
 from flatout.spec.validation import model_from_data
@@ -291,8 +292,10 @@ class Fitter:
         tickets, has_ticket = self._log.tickets, self._window.has_ticket
         counts = (int((has_ticket & each).sum()) for each in (has_ticket, tickets.open))
         part = "" if has_ticket.all() else "the last "
-        return "Fitted to {:,} tickets, {:,} of them still open, over {}{}.".format(
-            *counts, part, rounded(self._window.length_us)
+        return "The model is fitted to {:,} tickets ({:,} still open) from {}{}.".format(
+            *counts,
+            part,
+            span_words(round(self._window.length_us / DAY) * DAY or self._window.length_us),
         )
 
     def _cautions(self, people: list[int | None]) -> list[str]:

@@ -36,9 +36,10 @@ def claims_of_queues(stages: Mapping[str, FittedStage]) -> list[Claim]:
 
 
 def question_of(stage: str) -> Claim:
+    work = "the work on a ticket" if stage == "work" else f"the work at {stage}"
     text = (
-        f"To see what more people would do, say how long the work at {stage} really takes, and "
-        "how many people do it."
+        f"To see what more people would do, say how long {work} really takes, and how many "
+        "people do it."
     )
     return Claim(text, Says.UNPROVEN, (stage,))
 

@@ -205,7 +205,9 @@ def _notes(log: Log, pace: Pace, days_ahead: float) -> Iterator[str]:
             "so the range is widened."
         )
     if pace.days.cycle_weeks > 1:
-        yield f"It follows the team's rhythm, which repeats every {pace.days.cycle_weeks} weeks."
+        yield f"The pace follows the team's rhythm, which repeats every {pace.days.cycle_weeks} weeks."
+    elif pace.lacks_open_work[-1] and "only_finished" in log.header.caveats:
+        yield "The forecast rests on throughput alone."
     elif pace.lacks_open_work[-1]:
         yield (
             "No ticket is open, which is unusual for this history, as in an export of finished "
@@ -217,6 +219,6 @@ def _notes(log: Log, pace: Pace, days_ahead: float) -> Iterator[str]:
             f"{'are' if swept > 1 else 'is'} left out of the pace."
         )
     if pace.days.lost(np.array([days_ahead]))[-1, 0] > _NOTABLE_LOSS * days_ahead:
-        yield f"It takes {YEAR_END} at {1 - pace.days.lull[-1]:.0%} of the usual pace."
+        yield f"The forecast takes {YEAR_END} at {1 - pace.days.lull[-1]:.0%} of the usual pace."
     if log.header.model:
-        yield "It knows only this one run. A forecast from the model itself is narrower."
+        yield "The forecast knows only this one run. One from the model itself is narrower."

@@ -90,11 +90,11 @@ class LastWeek(Verdict):
             )
         return [
             Claim(
-                f"{facts}, so the open scope went from {len(before.open):,} to {len(now.open):,}."
+                f"{facts}, so the open tickets went from {len(before.open):,} to {len(now.open):,}."
             ),
             Claim(
-                f"A week ago, the 50% figure was {then:,} {now.ask.deadline(now.by_us)}. With the "
-                f"{self.done:,} done since, it now comes to {total:,}. {pace}",
+                f"A week ago, the middle forecast was {then:,} tickets {now.ask.deadline(now.by_us)}. "
+                f"Counting the {self.done:,} done since, it is now {total:,}. {pace}",
                 says,
             ),
         ]

@@ -11,6 +11,8 @@ from flatout.history.importing.tickets.visits import Journeys
 from flatout.history.importing.zones import moment
 from flatout.spec.durations import DAY, HOUR, MINUTE
 
+SET_ASIDE = ("it has a date long", "it arrived")
+"""How the reasons begin for the rows that a warning also names."""
 _YEAR = 365 * DAY
 _SURELY_AHEAD_US, _SURELY_BEHIND_US = 3 * _YEAR, 10 * _YEAR
 _SHORTEST_SILENCE_US = 21 * DAY
