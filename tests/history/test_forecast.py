@@ -181,7 +181,7 @@ def test_the_last_day_of_a_history_of_bare_dates_is_not_forecast_again():
 def test_a_record_says_where_it_promised_nothing():
     arrived = np.arange(0, 400, 10)
     record = flatout.forecast(history(arrived, arrived + 1.5), by="1d").record
-    assert "At 26 of them the 85% figure was 0" in record.verdict
+    assert "In 26 of them the 85% figure was 0" in record.verdict
 
 
 def test_an_export_is_sent_to_the_import(tmp_path):

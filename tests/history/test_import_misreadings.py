@@ -394,11 +394,13 @@ def test_a_reply_that_is_only_a_message_is_an_error():
         ("cut:schedule weld:schedule cut:start cut:complete weld:withdraw", (1, 0, 0)),
         ("cut:start cut:withdraw weld:start weld:complete", (1, 0, 0)),
         ("cut:schedule cut:withdraw weld:start", (0, 1, 0)),
+        ("cut:start cut:complete weld:schedule", (0, 1, 0)),
+        ("cut:schedule weld:schedule cut:start cut:complete", (1, 0, 0)),
         ("cut:start cut:manualskip", (1, 0, 0)),
         ("cut:start cut:complete weld:autoskip", (1, 0, 0)),
     ],
 )
-def test_a_case_is_dropped_if_what_it_waited_for_is_withdrawn(steps, expected):
+def test_a_case_waits_for_scheduled_work_and_is_dropped_if_that_is_withdrawn(steps, expected):
     rows = [("a", *step.split(":"), hour) for hour, step in enumerate(steps.split(), 1)]
     assert fates(imported(table("case,activity,lifecycle,time", *rows)))[:3] == expected
 

@@ -153,7 +153,8 @@ def backtest(
         rows.append([metric.column_over(0), *(metric.text(each, values) for each in values)])
     print_table(rows)
     more = ["Add --json to see the earlier cuts."] * bool(found.earlier)
-    print("", *history.header.caveats.values(), *more, sep="\n")
+    caveats = (each for each in history.header.caveats.values() if each in found.fit.notes)
+    print("", *caveats, *more, sep="\n")
 
 
 def _print_stages(times: Sequence[StageTime]) -> None:

@@ -87,7 +87,7 @@ def _print_counts(imported: Import, *, in_full: bool) -> None:
     counts, log = imported.counts, imported.log
     if imported.dates:
         order = f"; {DATE_ORDERS[imported.date_order]}" if imported.date_order else ""
-        print(f"\nDates: zone {imported.zone}{order}")
+        print(f"\nZone: {imported.zone}{order}")
     else:
         print(f"\nTimes: {imported.time_unit} from 0")
     print(f"Stations: {_some(log.header.stations, None if in_full else 8)}")

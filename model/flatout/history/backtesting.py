@@ -81,7 +81,7 @@ class Backtest(Verdict):
         overall = (
             f"In {len(tests)} tests of 13 weeks each, {held} of {tried} real figures fell within "
             f"the model's 90% ranges, and in {better} of the tests it predicted lead times better "
-            f"than reusing past ones. The latest test, from {self.cut}, follows."
+            f"than reusing past ones. The latest test starts on {self.cut}."
         )
         return [Claim(overall, about=tuple(each.cut for each in tests)), latest]
 
@@ -94,10 +94,12 @@ class Backtest(Verdict):
     def _own_verdict(self) -> str:
         ours, theirs = self.distance_hours
         how = "better than" if self.beats_baseline else "no better than"
+        is_close = ours is not None and ours < theirs and not self.beats_baseline
         off = "no ticket finishes in it" if ours is None else f"it is off by {rounded(ours * HOUR)}"
         text = (
-            f"The model predicts lead times {how} reusing past ones: {off}, against "
-            f"{rounded(theirs * HOUR)}, over {len(self.actual.lead_hours):,} tickets."
+            f"{'There the' if self.earlier else 'The'} model predicts lead times {how} reusing "
+            f"past ones: {off}, against {rounded(theirs * HOUR)}, over "
+            f"{len(self.actual.lead_hours):,} tickets{', which is too close to call' * is_close}."
         )
         *rows, _ = self.rows()
         if missed := [LABELS[row["measure"]] for row in rows if not row["in_range"]]:

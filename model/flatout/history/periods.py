@@ -82,8 +82,8 @@ class Period:
         still_open, arrived = metrics["unfinished"] or 0, metrics["arrived"] or 0
         if still_open > _MANY_OPEN * arrived:
             text += (
-                f" Of the {arrived:,.0f} tickets that arrived, {still_open:,.0f} are still open, so "
-                "these lead times are only those of the quick ones. To compare periods, use a split."
+                f" Of the {arrived:,.0f} that arrived, it leaves {still_open:,.0f} open, so these "
+                "lead times are only those of the quick ones. To compare periods, use a split."
             )
         return f"This covers {self.words}. {text}"
 

@@ -49,10 +49,10 @@ class Epic:
             f"{chance_words(self.chance)} ({self.done:,} done, {len(self.open):,} open)."
         )
         if even and likely:
-            return f"{text} Its date is {even} at 50% confidence, and {likely} at 85%."
+            return f"{text} It is done {even} with 50% confidence, and {likely} with 85%."
         if even:
-            unsaid = "; the history supports none at 85%" * (finished >= FEWEST_FINISHED[1])
-            return f"{text} Its date is {even} at 50% confidence{unsaid}."
+            unsaid = "; the history supports no 85% date" * (finished >= FEWEST_FINISHED[1])
+            return f"{text} It is done {even} with 50% confidence{unsaid}."
         return text + " The history supports no date for it." * (finished >= FEWEST_FINISHED[0])
 
     def alone_words(self, ask: Ask) -> str:
@@ -60,8 +60,8 @@ class Epic:
             return ""
         return (
             "If the team did nothing else and nothing were added, it could finish "
-            f"{counted(len(self.open), 'ticket')} {ask.deadline(t_us)}. That is a best case, and "
-            "no forecast."
+            f"{counted(len(self.open), 'ticket')} {ask.deadline(t_us)}. That is a best case, not "
+            "a forecast."
         )
 
     def to_data(self, ask: Ask) -> dict[str, Any]:

@@ -209,4 +209,4 @@ def _notes(setup: Setup, ask: Ask) -> Iterator[str]:
     if ask.now_us:
         yield "The runs differ by then in what is open, so no ticket is listed."
     elif not setup.model.initial:
-        yield "The model starts with no open tickets. To start from today's, list them under initial."
+        yield "The model starts empty. To start from today's open tickets, set initial."

@@ -45,12 +45,13 @@ class Record:
         if not count:
             return "This history is too short to test the forecast on, so it has no record yet."
         empty = sum(not cut.promised for cut in self.cuts)
+        trivially = f" In {empty} of them the 85% figure was 0, which cannot fail." * bool(empty)
         return (
             f"On this history's own past, the 85% figure held in {self.kept} of "
             f"{counted(count, 'test')} ({self.kept / count:.0%}), looking "
-            f"{span_words(self.ahead_us)} ahead. The usual method, which resamples past "
+            f"{span_words(self.ahead_us)} ahead.{trivially} The usual method, which resamples past "
             f"throughput, held in {self.usual_kept}."
-        ) + f" In {empty} of them the 85% figure was 0, which cannot fail." * bool(empty)
+        )
 
     def to_data(self, calendar: Calendar) -> dict[str, Any]:
         count = len(self.cuts)

@@ -205,7 +205,7 @@ def _notes(log: Log, pace: Pace, days_ahead: float) -> Iterator[str]:
             "so the range is widened."
         )
     if pace.days.cycle_weeks > 1:
-        yield f"The pace follows the team's rhythm, which repeats every {pace.days.cycle_weeks} weeks."
+        yield f"The team's pace has a rhythm, which repeats every {pace.days.cycle_weeks} weeks."
     elif pace.lacks_open_work[-1] and "only_finished" in log.header.caveats:
         yield "The forecast rests on throughput alone."
     elif pace.lacks_open_work[-1]:

@@ -93,8 +93,9 @@ class LastWeek(Verdict):
                 f"{facts}, so the open tickets went from {len(before.open):,} to {len(now.open):,}."
             ),
             Claim(
-                f"A week ago, the middle forecast was {then:,} tickets {now.ask.deadline(now.by_us)}. "
-                f"Counting the {self.done:,} done since, it is now {total:,}. {pace}",
+                f"A week ago, the middle forecast was {then:,} tickets "
+                f"{now.ask.deadline(now.by_us)}. Counting the {self.done:,} done since, it is now "
+                f"{total:,}. {pace}",
                 says,
             ),
         ]

@@ -70,7 +70,7 @@ def _read(sheet: Sheet, context: Context) -> Journeys:
     clock, chosen = context.clock, context.statuses
     cases, case = named(sheet, "case")
     activities, activity = named(sheet, "activity")
-    enabled_us, start_us, end_us, rows = _spans(sheet, clock, case, activity)
+    enabled_us, start_us, end_us, rows, awaited = _spans(sheet, clock, case, activity)
     if (start_us == MISSING).all() and _are_statuses(sheet, activities, case, activity, end_us):
         sheet.remarks.append(
             f"{sheet.header('activity')} holds statuses, so each row is when a ticket entered one."
@@ -118,6 +118,7 @@ def _read(sheet: Sheet, context: Context) -> Journeys:
         is_aborted = np.isin(case[rows[heads]], case[sheet.column("lifecycle").among(_ABORTS)])
         dropped |= is_aborted | sheet.column("lifecycle").among(_GIVEN_UP)[lasts]
         last_us = np.maximum.reduceat(np.maximum(start_us, end_us), heads)
+        left_us = np.where(np.isin(case[rows[heads]], awaited) & ~dropped, -MISSING, left_us)
         left_us = np.where(is_aborted, last_us, left_us)
     if (start_us == MISSING).all():
         sheet.remarks.append("There are no starts, so each activity runs from the end of the last.")
@@ -162,15 +163,18 @@ def _are_statuses(
 
 def _spans(
     sheet: Sheet, clock: Clock, case: Integers, activity: Integers
-) -> tuple[Integers, Integers, Integers, Integers]:
-    """When each row was enabled, started and ended, and the rows that stand for a piece of work."""
+) -> tuple[Integers, Integers, Integers, Integers, list[int]]:
+    """When each row was enabled, started and ended, and the rows that stand for a piece of work.
+
+    Last come the cases whose next work is scheduled, and has yet to start.
+    """
     roles = ["start", "end", *["enabled"] * sheet.has("enabled")]
     start, end, *enabled = clock.dates_or_numbers(list(map(sheet.column, roles)), None)
     enabled_us = enabled[0][0] if enabled else np.full(len(sheet), MISSING)
     start_us, end_us = sheet.readable(start, "start"), sheet.readable(end, "end")
     sheet.skip((start_us == MISSING) & (end_us == MISSING), "it has no time")
     sheet.skip_backwards(start_us, end_us)
-    is_work = np.ones(len(sheet), np.bool_)
+    is_work, awaited = np.ones(len(sheet), np.bool_), []
     # pm4py may fill in a start that only repeats the row's one time.
     is_paired = not sheet.has("start") or (
         ((start_us == end_us) | (start_us == MISSING))[sheet.used].all()
@@ -210,11 +214,12 @@ def _spans(
             elif waiting:
                 start_us[row], is_work[waiting[0]] = start_us[waiting[0]], False
                 enabled_us[row] = enabled_us[waiting.popleft()]
+        awaited = [each for (each, _), at_us in scheduled.items() if at_us >= worked_us[each]]
         has_no_work = ~np.isin(case, case[sheet.used & is_work])
         sheet.skip(has_no_work, "its case is scheduled, and no work on it has started")
     skip_shifted(sheet, case, np.maximum(start_us, end_us))
     rows = sheet.kept()
-    return enabled_us, start_us, end_us, rows[is_work[rows]]
+    return enabled_us, start_us, end_us, rows[is_work[rows]], awaited
 
 
 def _running_latest(t_us: Integers, ticket: Integers) -> Integers:
