@@ -84,6 +84,10 @@ def brush(page, chart):
     page.mouse.up()
 
 
+def is_error(message):
+    return message.type == "error"
+
+
 def test_a_links_scenario_is_edited_brushed_downloaded_and_published(open_page, site_url, tmp_path):
     opened, page = editor_at(open_page, site_url + "notebook.html?review.servers=3&seed=7&v=1")
     replays(page, flatout.run(flatout.load("factory", ["review.servers=3"]), seed=7))
@@ -126,11 +130,13 @@ def test_a_links_scenario_is_edited_brushed_downloaded_and_published(open_page, 
         expect(page.locator(".colophon")).to_have_css("font-size", "12px")
         page.get_by_role("link", name="How it works").click()
         panels = page.get_by_role("region", name="Under the hood")
-        for panel, sign in (("salabim, the", "Show six hours in both"), ("Engine bench", "Run")):
-            panels.get_by_role("button", name=panel).click()
-            expect(panels.get_by_role("button", name=sign).first).to_be_visible()
+        panels.get_by_role("button", name="salabim, the").click()
+        expect(panels.get_by_role("button", name="Show six hours in both").first).to_be_visible()
         # The bench asks whether an API serves the page, and the console repeats the answer.
-        assert (opened.errors[0], len(opened.errors)) == (f"404 {url}api/engines", 2)
+        with page.expect_response(f"{url}api/engines"), page.expect_console_message(is_error):
+            panels.get_by_role("button", name="Engine bench").click()
+        expect(panels.get_by_role("button", name="Run").first).to_be_visible()
+        assert (f"404 {url}api/engines" in opened.errors, len(opened.errors)) == (True, 2)
         assert opened.outside_requests == []
 
 

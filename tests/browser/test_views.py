@@ -32,14 +32,17 @@ def test_each_view_fits_two_screens_and_is_kept_in_the_link_and_in_back(warm, re
     for view in ("Your team", "How it works", "Simulate"):
         warm.view(view)
         is_in(warm, view)
-        assert height_of(warm) <= TWO_SCREENS
     assert "view=" not in warm.page.url
     warm.page.go_back()
     is_in(warm, "How it works")
     colleague = read(warm.copy_link())
     is_in(colleague, "How it works")
     expect(colleague.page.get_by_text("does not know")).to_have_count(0)
-    colleague.view("Simulate")
+    # Not on the shared page, which holds what other tests have opened.
+    for view in ("How it works", "Your team", "Simulate"):
+        colleague.view(view)
+        is_in(colleague, view)
+        assert height_of(colleague) <= TWO_SCREENS
     colleague.sees_state({"deployed": flatout.run().state("7d").deployed, "stations": {}})
     plot = colleague.page.get_by_test_id("chart-queues").locator("canvas").first
     colleague.page.wait_for_function("plot => plot.width > 200", arg=plot.element_handle())

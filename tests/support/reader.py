@@ -64,6 +64,8 @@ class Reader:
         page.get_by_role("textbox", name="Model YAML").blur()
         page.wait_for_url(lambda url: mark in Scenario.from_link(urlsplit(url).query).text)
         self.go_to("")
+        # The text follows once the edits have rested. Until then a draft is of the model before.
+        self.sees_model(example_text("factory"))
         page.evaluate("localStorage.clear(), dispatchEvent(new Event('storage'))")
         self.scrub(7 * 86_400)
 
