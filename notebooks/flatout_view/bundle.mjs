@@ -52,7 +52,7 @@ const { metafile, outputFiles } = await build({
     // The built site's parts, which stand in for the widget there.
     start: "site/start.ts",
     charts: "replay/charts/index.ts",
-    "link-worker": "site/worker.ts",
+    "app-worker": "site/worker.ts",
     handover: "site/handover.ts",
     published: "site/published.ts",
     "editor-page": "editor/start.ts",

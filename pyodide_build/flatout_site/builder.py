@@ -11,7 +11,7 @@ from flatout_site.editor import editor_files, readable_wheels
 from flatout_site.first_screen import FirstScreen
 from flatout_site.imports import check_imports
 from flatout_site.licences import licence_files
-from flatout_site.lockfile import bare_files, files_at_start, lock_file, with_imports
+from flatout_site.lockfile import lock_file, with_imports, without_completion
 from flatout_site.manual import manual_files, with_help_link
 from flatout_site.offline import WORKER, service_worker
 from flatout_site.on_demand import on_demand_files
@@ -89,7 +89,7 @@ def _site_files(
     wheels |= [page_wheel(public_dir(), extra_files | only_in_app, compiler_dir)]
     wheels |= [companion_wheel(pins)]
     lock = lock_file(runtime.pyodide_dir / fetch.LOCK_FILE, wheels, pins.pyodide.version)
-    app_lock = with_imports(lock, offered)
+    app_lock = without_completion(lock) if first else with_imports(lock, offered)
     python = {name: (runtime.pyodide_dir / name).read_bytes() for name in fetch.PYODIDE_FILES}
     python |= wheels | {fetch.STDLIB: runtime.stdlib.read_bytes(), fetch.LOCK_FILE: app_lock}
     # marimo's place for the files that a notebook reads is public/, beside it.
@@ -103,9 +103,7 @@ def _site_files(
     files |= editor_files(editors, bundles, lock, readable, has_own_model=home_model is not None)
     page = files["index.html"].decode()
     if first:
-        needs = (files_at_start(lock), bare_files(lock))
-        whole, bare = ({path: len(files[path]) for path in paths} for paths in needs)
-        files["index.html"] = first.page(page, whole, bare).encode()
+        files["index.html"] = first.page(page, app_lock, files).encode()
         files |= {name: with_help_link(files[name]) for name in ("index.html", *editors)}
         files |= manual_files(progress)
     else:

@@ -2,10 +2,12 @@
 
 import gzip
 import json
+import math
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from flatout_site.front_end import hashed_path, with_own_start
+from flatout_site.front_end import hashed_path, lock_path, with_own_start
+from flatout_site.lockfile import bare_files, files_at_start
 
 
 class FirstScreen:
@@ -26,7 +28,7 @@ class FirstScreen:
         self.specs = json.dumps(chart_specs(), separators=(",", ":")).encode()
         contents = {
             "start.js": (bundles / "start.js").read_bytes(),
-            "worker.js": (bundles / "link-worker.js").read_bytes(),
+            "worker.js": (bundles / "app-worker.js").read_bytes(),
             "charts.js": (bundles / "charts.js").read_bytes(),
             "specs.json": self.specs,
         }
@@ -34,13 +36,14 @@ class FirstScreen:
             PurePosixPath(name).stem: self._add(name, content) for name, content in contents.items()
         }
 
-    def page(self, marimo_page: str, python: dict[str, int], bare: dict[str, int]) -> str:
-        """marimo's page with ours at its top, and with marimo held back until ours is drawn.
-
-        `python` has the sizes of the files that the notebook starts with, and `bare` of those
-        that a link's run needs.
-        """
-        start = {"built": self._built, "files": self._paths, "python": python, "bare": bare}
+    def page(self, marimo_page: str, lock: bytes, site: dict[str, bytes]) -> str:
+        """marimo's page with ours at its top, and with marimo held back until ours is drawn."""
+        python, bare = (
+            {path: len(site[path]) for path in paths}
+            for paths in (files_at_start(lock), bare_files(lock))
+        )
+        start = {"built": self._built, "files": self._paths, "lock": lock_path(lock)}
+        start |= {"python": python, "bare": bare}
         ours = Path(__file__).with_name("first_screen.html").read_text(encoding="utf-8")
         return with_own_start(marimo_page, ours, start, self._paths["start"])
 
@@ -60,8 +63,8 @@ def _views(model_text: str | None) -> dict[str, dict[str, Any]]:
     from flatout_view.player.shown import first_view
 
     # On SimPy, the examples' replications would take minutes.
-    all_runs = choose_engine(None) == RUST
-    views = {name: first_view(f"example={name}", all_runs=all_runs) for name in example_paths()}
+    seconds = math.inf if choose_engine(None) == RUST else 0
+    views = {name: first_view(f"example={name}", seconds) for name in example_paths()}
     if model_text is None:
         return views | {"": views[DEFAULT]}
     # On this site, a link that names no example is of the team's model.

@@ -62,9 +62,13 @@ def hashed_path(folder: str, name: str, content: bytes) -> str:
     return f"{folder}{path.stem}-{digest(content)}{path.suffix}"
 
 
+def lock_path(lock: bytes) -> str:
+    return f"pyodide/{LOCK_FILE}?{digest(lock)}"
+
+
 def front_end_files(notebook: Path, lock: bytes) -> dict[str, bytes]:
     return {
-        "index.html": marimo_page(notebook, "run", f"pyodide/{LOCK_FILE}?{digest(lock)}").encode(),
+        "index.html": marimo_page(notebook, "run", lock_path(lock)).encode(),
         "favicon.svg": Path(__file__).with_name("favicon.svg").read_bytes(),
         **marimo_assets(),
     }
@@ -112,7 +116,7 @@ def has_player(notebook: Path) -> bool:
     return "page.Player(" in notebook.read_text(encoding="utf-8")
 
 
-def marimo_page(notebook: Path, mode: Literal["run", "edit"], lock_path: str) -> str:
+def marimo_page(notebook: Path, mode: Literal["run", "edit"], lock: str) -> str:
     from marimo import __version__
     from marimo._config.config import DEFAULT_CONFIG
     from marimo._templates import wasm_notebook_template
@@ -150,7 +154,7 @@ def marimo_page(notebook: Path, mode: Literal["run", "edit"], lock_path: str) ->
         code=_SCRIPT_HEADER.sub("", app.to_py()),
         show_code=False,
         pyodide_index_url="./pyodide/",
-        pyodide_lockfile_url=f"./{lock_path}",
+        pyodide_lockfile_url=f"./{lock}",
         # Whatever asks for a package that the site lacks is refused here, and not by PyPI.
         pypi_index_url="./pyodide/",
     )

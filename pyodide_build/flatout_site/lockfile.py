@@ -29,6 +29,15 @@ def lock_file(stock_lock: Path, wheels: dict[str, bytes], version: str | None = 
     return _packed(lock)
 
 
+def without_completion(lock: bytes) -> bytes:
+    """For Flatout's own app, which edits no code. marimo would load Jedi for any page."""
+    data = json.loads(lock)
+    data["packages"]["jedi"]["imports"] = []
+    for package in data["packages"].values():
+        package["depends"] = [name for name in package["depends"] if name != "jedi"]
+    return _packed(data)
+
+
 def with_imports(lock: bytes, modules: dict[str, str]) -> bytes:
     """The same lock, in which importing one of `modules` loads its package."""
     data = json.loads(lock)

@@ -22,7 +22,7 @@ _NOT_FOR_PYTHON = (
     "flatout/engines/built/flatout_engines.mjs",
     "flatout_view/static/editor-",
     "flatout_view/static/published.js",
-    "flatout_view/static/link-worker.js",
+    "flatout_view/static/app-worker.js",
     "flatout_view/static/start.js",
     "flatout_view/static/charts.js",
     "flatout_view/static/on-demand/",

@@ -107,9 +107,14 @@ def test_any_link_replays_before_marimo_and_is_kept_when_that_takes_over(held_ba
     reader.scrub(9 * DAY)
     before = reader.slider.bounding_box()
     reader.page.get_by_test_id("run-hash").evaluate(NOTE_CHANGES)
+    asked = []
+    opened.page.context.on("request", lambda request: asked.append(request.url))
 
     release()
     opened.wait_for()
+    # The Python that ran the link goes on to run the notebook.
+    assert any("/assets/worker-" in url for url in asked)
+    assert len(reader.page.workers) == 1
     reader.sees("In the system at 9d")
     reader.sees("the link names ffff")
     assert (reader.slider.bounding_box(), reader.seconds) == (before, 9 * DAY)
@@ -136,7 +141,7 @@ def test_the_app_runs_no_code_from_its_address_and_needs_no_answer_to_head(open_
     expect(opened.page.get_by_text("ran here")).to_have_count(0)
     assert any(error.startswith("404") for error in opened.errors)
     assert [text for text in opened.page.evaluate("changes") if "cannot start" in text] == []
-    assert [url for url in asked if re.search(r"/editor/|edit-page|loro|first/worker", url)] == []
+    assert [url for url in asked if re.search(r"/editor/|edit-page|loro|jedi", url)] == []
 
 
 def test_a_change_made_before_python_is_run_and_a_second_visit_needs_no_network(open_page, site):

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import math
 import re
 import subprocess
 from pathlib import Path
@@ -67,7 +68,7 @@ def team(**settings):
 
 def view_of(query):
     return json.dumps(
-        first_view(query, all_runs=True), default=lambda data: base64.b64encode(data).decode()
+        first_view(query, math.inf), default=lambda data: base64.b64encode(data).decode()
     )
 
 

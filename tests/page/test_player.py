@@ -1,4 +1,5 @@
 import base64
+import math
 import zlib
 from urllib.parse import parse_qsl
 
@@ -167,7 +168,7 @@ def test_a_long_model_goes_in_the_fragment_and_the_view_can_open_it():
 
 def test_the_first_view_is_what_the_player_then_shows():
     query = "horizon=2d&review.servers@1d=2&t=3h"
-    player, view = playing(query), first_view(query, all_runs=True)
+    player, view = playing(query), first_view(query, math.inf)
     assert view == {name: getattr(player, name) for name in view}
 
 

@@ -54,12 +54,12 @@ async function codeToOpen(edits: Edits): Promise<string> {
   const [siteCode, query] = [notebookCode(), linkedQuery(location.href)];
   const isPlain = [...new URLSearchParams(query).keys()].every((key) => OF_ANY_RUN.includes(key));
   if (!bare || (edits.code === siteCode && isPlain && !bare.has_own_model)) return edits.code;
-  const [folder, ...wheels] = ["pyodide/", ...bare.wheels].map(
+  const [folder, ...packages] = ["pyodide/", ...bare.wheels].map(
     (path) => new URL(path, location.href).href,
   );
   const found = await opened(bare.worker, {
     folder,
-    wheels,
+    packages,
     given: [edits.code, siteCode, query, edits.cameWith],
   }).catch((error) => console.error(error));
   // The reader must still reach their edits.

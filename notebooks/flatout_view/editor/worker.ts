@@ -1,8 +1,8 @@
 // Runs opening.py in Pyodide without marimo.
 
-import { barePython, type Wheels } from "../site/bare.ts";
+import { type Start, startPyodide } from "../site/bare.ts";
 
-export interface Request extends Wheels {
+export interface Request extends Start {
   /** The arguments of `opening`. */
   given: string[];
 }
@@ -24,7 +24,7 @@ lambda *given: json.dumps(opening(*given))
 
 addEventListener("message", async ({ data }: MessageEvent<Request>) => {
   try {
-    const opening = await barePython<(...given: string[]) => string>(data, OPENING);
+    const opening = (await startPyodide(data)).runPython<(...given: string[]) => string>(OPENING);
     postMessage(JSON.parse(opening(...data.given)));
   } catch (error) {
     postMessage({ problem: `${error}` });

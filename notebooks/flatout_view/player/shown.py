@@ -1,5 +1,6 @@
 """What the page shows, from a link to the view's traits. It needs neither marimo nor a widget."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Any
@@ -133,11 +134,12 @@ def middle_us(log: Log) -> int:
     return at_work_us if at_work_us < end_us else end_us // 2
 
 
-def first_view(address: Address, *, all_runs: bool = False) -> dict[str, Any]:
-    """The player's traits for a link. Unless `all_runs`, only quick replications are made."""
+def first_view(address: Address, seconds: float = 0) -> dict[str, Any]:
+    """The player's traits for a link. Replications, beyond the quick ones, get `seconds`."""
     shown, time_us, notices = open_link(address)
     ensemble = shown.ensemble()
-    while all_runs and ensemble.done < ensemble.total:
+    until = time.monotonic() + seconds
+    while ensemble.done < ensemble.total and time.monotonic() < until:
         ensemble.advance()
     return {
         "scene": pack_scene(shown.run),

@@ -1,13 +1,25 @@
-// For a worker: Pyodide with the library alone, which starts in a fraction of marimo's time.
+// For a worker: Pyodide without marimo, which starts in a fraction of marimo's time.
 
-export interface Wheels {
+/** Pyodide skips what Flatout depends on once it has Flatout, and marimo asks for the last. */
+export const NOTEBOOK_PACKAGES = ["marimo-base", "flatout", "anywidget", "pyodide-http"];
+
+export interface Start {
   /** Pyodide's. */
   folder: string;
-  wheels: string[];
+  /** Wheels by their addresses, or packages by their names in the lock file. */
+  packages: string[];
+  lock?: string;
 }
 
-/** The value of the code's last expression. */
-export async function barePython<Value>({ folder, wheels }: Wheels, code: string): Promise<Value> {
+export interface Pyodide {
+  loadPackage(names: string[]): Promise<unknown>;
+  /** The value of the code's last expression. */
+  runPython<Value>(code: string): Value;
+}
+
+export async function startPyodide({ folder, packages, lock }: Start): Promise<Pyodide> {
   const { loadPyodide } = await import(`${folder}pyodide.mjs`);
-  return (await loadPyodide({ indexURL: folder, packages: wheels })).runPython(code);
+  const files = { indexURL: folder, packageBaseUrl: folder, ...(lock && { lockFileURL: lock }) };
+  // marimo counts on None for null.
+  return loadPyodide({ ...files, packages, convertNullToNone: true });
 }

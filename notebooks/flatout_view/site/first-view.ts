@@ -1,12 +1,14 @@
-// A link's run before the notebook is live: from a file that the build made, or from a bare Python.
+// A link's run before the notebook is live: from a file that the build made, or from Python.
 
 import type { FirstView } from "../player/binding.ts";
 import { unpack } from "../replay/scene.ts";
+import type { Start } from "./bare.ts";
 import { fetched } from "./notebook.ts";
 import type { Answer, Request } from "./worker.ts";
 
-// Replications that take longer are left to the notebook, which they would slow.
-const RUNS_PATIENCE_MS = 4000;
+const MARIMO_WORKER = /\/assets\/worker-[^/]*\.js$/;
+
+export const inSite = (path: string) => new URL(path, location.href).href;
 
 /** Takes the bytes of `pack_view`. */
 function firstView(packed: ArrayBuffer): FirstView {
@@ -24,28 +26,49 @@ export async function builtView(path: string): Promise<FirstView> {
   return firstView(await new Response(unpacked).arrayBuffer());
 }
 
-/** Python with the library alone, which starts in a fraction of the notebook's time. */
-export class BarePython {
-  private readonly worker: Worker;
-  private readonly wheels: string[];
+/** The page's end of worker.ts. */
+export class Python {
+  private readonly port: MessagePort;
+  private readonly failed: Promise<never>;
 
-  constructor(script: string, wheels: string[]) {
-    this.worker = new Worker(script, { type: "module" });
-    this.wheels = wheels.map((path) => new URL(path, location.href).href);
-  }
-
-  view(query: string, allRuns = false): Promise<FirstView> {
-    return new Promise((resolve, reject) => {
-      this.worker.onerror = ({ message }) => reject(new Error(message));
-      this.worker.onmessage = ({ data }: MessageEvent<Answer>) =>
-        typeof data === "string" ? reject(new Error(data)) : resolve(firstView(data));
-      if (allRuns) setTimeout(reject, RUNS_PATIENCE_MS, new Error("The runs take too long."));
-      const folder = new URL("pyodide/", location.href).href;
-      this.worker.postMessage({ folder, wheels: this.wheels, query, allRuns } satisfies Request);
+  /** marimo gets this worker when it asks for one of its own. */
+  constructor(script: string, lock: string, packages: string[]) {
+    const worker = new Worker(script, { type: "module" });
+    const { port1, port2 } = new MessageChannel();
+    this.port = port1;
+    this.failed = new Promise((_, reject) => {
+      worker.addEventListener("error", () => reject(new Error(`${script} did not load: reload.`)));
+    });
+    const start: Start = { folder: inSite("pyodide/"), lock: inSite(lock), packages };
+    worker.postMessage(start, [port2]);
+    const own = Worker;
+    globalThis.Worker = new Proxy(own, {
+      construct: (_, [url, options]) => {
+        if (!MARIMO_WORKER.test(url)) return new own(url, options);
+        globalThis.Worker = own;
+        this.send({ marimo: url });
+        return worker;
+      },
     });
   }
 
-  close(): void {
-    this.worker.terminate();
+  /** With the replications that `seconds` allow. */
+  view(query: string, seconds = 0): Promise<FirstView> {
+    return new Promise((resolve, reject) => {
+      this.failed.catch(reject);
+      this.port.onmessage = ({ data }: MessageEvent<Answer>) =>
+        typeof data === "string" ? reject(new Error(data)) : resolve(firstView(data));
+      this.send({ query, seconds });
+    });
+  }
+
+  /** Loads marimo's half. It rejects if the worker never ran, and otherwise never settles. */
+  prepareNotebook(): Promise<never> {
+    this.send("notebook");
+    return this.failed;
+  }
+
+  private send(request: Request): void {
+    this.port.postMessage(request);
   }
 }

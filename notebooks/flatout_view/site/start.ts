@@ -6,8 +6,9 @@ import { linkedQuery } from "../bridge/address.ts";
 import { Binding } from "../player/binding.ts";
 import type { MountCharts } from "../replay/contract.ts";
 import { Runs } from "../replay/runs.ts";
+import { NOTEBOOK_PACKAGES } from "./bare.ts";
 import { codeButtons } from "./code.ts";
-import { BarePython, builtView } from "./first-view.ts";
+import { builtView, inSite, Python } from "./first-view.ts";
 import { Loading } from "./loading.ts";
 import {
   checkPresent,
@@ -22,47 +23,56 @@ import { type Built, builtFor } from "./opening.ts";
 interface Start {
   built: Record<string, Built>;
   files: Record<"charts" | "specs" | "worker", string>;
+  lock: string;
   /** The sizes of the files that the notebook's Python starts with, and of those that a run needs. */
   python: Record<string, number>;
   bare: Record<string, number>;
 }
+
+// Replications that take longer are left to the notebook, which they would hold up.
+const RUNS_SECONDS = 1;
 
 const start: Start = JSON.parse(document.getElementById("start")?.textContent ?? "");
 const host = document.getElementById("replay") as HTMLElement;
 const binding = new Binding(host);
 const loading = new Loading();
 const total = (sizes: Record<string, number>) => Object.values(sizes).reduce((a, b) => a + b, 0);
+const fail = (error: Error) => loading.fail(error.message);
 // A hidden tab paints nothing, and should load all the same.
 const painted = () =>
   document.hidden || new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 
-/** If the bare Python fails, the page waits for the notebook, which may know why. */
-async function runLink(query: string): Promise<void> {
-  loading.fillPage(query);
+function startPython(packages: string[]): Python {
   checkWebAssembly();
-  loading.link(total(start.bare));
+  return new Python(start.files.worker, start.lock, packages);
+}
+
+/** If the run fails, the page waits for the notebook, which may know why. */
+async function runLink(query: string): Promise<Python> {
+  loading.fillPage(query);
   const paths = Object.keys(start.bare);
-  const wheels = paths.filter((path) => path.endsWith(".whl"));
-  const python = new BarePython(start.files.worker, wheels);
+  const python = startPython(paths.filter((path) => path.endsWith(".whl")).map(inSite));
+  loading.link(total(start.bare));
   const made = python.view(query).catch((error) => console.warn(error));
   const view = await Promise.race([made, checkPresent(paths).then(() => made)]);
-  if (!view) return python.close();
+  if (!view) return python;
   loading.leavePage();
   binding.showFirst(view);
   const { done, total: wanted } = new Runs(view.runs).meta;
-  if (done === wanted) return python.close();
-  python
-    .view(query, true)
-    .then(({ runs }) => binding.showFirstRuns(runs))
-    .catch(() => {
-      // The notebook makes them.
-    })
-    .finally(() => python.close());
+  if (done < wanted) {
+    python.view(query, RUNS_SECONDS).then(({ runs }) => binding.showFirstRuns(runs), console.warn);
+  }
+  return python;
+}
+
+async function replayBuilt({ path, time_us }: Built): Promise<void> {
+  binding.showFirst({ ...(await builtView(path)), time_us });
+  await painted();
 }
 
 async function loadCharts(): Promise<[MountCharts, Record<string, object>]> {
   const [module, specs] = await Promise.all([
-    import(new URL(start.files.charts, location.href).href),
+    import(inSite(start.files.charts)),
     fetched(start.files.specs).then((response) => response.json()),
   ]);
   return [module.mountCharts, specs];
@@ -78,12 +88,17 @@ function takeOver({ model }: RenderProps): () => void {
 async function open(): Promise<void> {
   const query = linkedQuery(location.href);
   const built = builtFor(query, start.built);
-  if (built) binding.showFirst({ ...(await builtView(built.path)), time_us: built.time_us });
-  // The charts' code loads beside a worker, but must not come before a run that is ready.
-  const shown = built ? await painted() : runLink(query).then(painted);
-  const [charts] = await Promise.all([loadCharts(), shown]);
-  binding.replay.setCharts(...charts);
-  checkWebAssembly();
+  // The charts' code loads beside Python, but must not come before a run that is ready.
+  if (built) await replayBuilt(built);
+  const charts = loadCharts();
+  try {
+    const python = built ? startPython(NOTEBOOK_PACKAGES) : await runLink(query);
+    python.prepareNotebook().catch(fail);
+    await painted();
+  } finally {
+    // Even where Python cannot start.
+    binding.replay.setCharts(...(await charts));
+  }
   await startMarimo((share) => loading.notebook(share));
   loading.python(total(start.python));
   await checkPresent(Object.keys(start.python));
@@ -92,4 +107,4 @@ async function open(): Promise<void> {
 binding.replay.views.start();
 host.append(codeButtons(() => binding.replay.address()));
 Object.assign(globalThis, { flatoutTakeOver: takeOver });
-open().catch((error: Error) => loading.fail(error.message));
+open().catch(fail);
