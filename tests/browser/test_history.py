@@ -103,7 +103,7 @@ def test_libraries_load_when_a_file_needs_them_and_a_mistake_loses_nothing(read)
     zone = page.get_by_label("Time zone")
     expect(zone).to_have_value("Europe/Berlin")
     assert {"openpyxl", "tzdata"} <= {name.partition("-")[0] for name in wheels}
-    assert not [name for name in wheels if name.startswith("chardet")]
+    assert not [name for name in wheels if name.startswith("bytesense")]
 
     give("board.csv", board("Проверка").encode("cp1251"))
     reader.sees("looks garbled")

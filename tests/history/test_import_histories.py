@@ -164,7 +164,8 @@ def test_the_encoding_is_found_and_shown(encoding, stage):
     ("encoding", "kind"),
     [
         *(("windows-1252", s) for s in ("Análisis", "Créée", "Validação", "Won’t")),
-        *(("shift-jis", s) for s in ("バグ", "予定表")),
+        *(("windows-1252", s) for s in ("don’t won’t can’t", "“Fix” it", "Søren")),
+        *(("shift-jis", s) for s in ("バグ", "予定表", "対応中", "田中")),
         *((name, "確認中") for name in ("utf-16", "utf-16-le", "utf-16-be", "utf-32")),
     ],
 )
@@ -172,6 +173,12 @@ def test_a_few_words_among_many_dates_are_read_rightly(encoding, kind):
     rows = (f"A-{n};2025-01-06;2025-01-07;{'Bug' if n else kind}\r\n" for n in range(300))
     result = imported(("ID;Doing;Done;Type\r\n" + "".join(rows)).encode(encoding))
     assert set(result.log.header.kinds) == {"Bug", kind}
+
+
+def test_a_file_that_is_cut_inside_a_character_or_has_one_stray_byte_keeps_its_tickets():
+    whole = "ID,Doing,Done,Title\nA-1,2025-01-06,2025-01-07,Révision\nA-2,2025-01-06,,Café".encode()
+    for content in (whole[:-1], whole + b"\x81"):
+        assert imported(content).counts == imported(whole).counts
 
 
 def test_another_code_page_is_called_a_guess_and_can_be_chosen():

@@ -14,7 +14,7 @@ def test_the_page_imports_each_format_to_the_same_log(in_pyodide):
     cases.append(["ID,レビュー,完了\nA-1,2025/3/17,2025/3/19\n".encode("cp932")])
     cases += [[(EXPORTS / name).read_bytes()] for name in SAVED]
     hashes = in_pyodide(f"""
-        import chardet, flatout, openpyxl, tzdata
+        import bytesense, flatout, openpyxl, tzdata
 
         def imported(contents):
             return flatout.import_history(*(("f", each) for each in contents), zone="Europe/Berlin")

@@ -122,9 +122,11 @@ def test_an_encoding_can_be_chosen_and_caveats_are_shown(page):
     assert "Проверка" in page["replay"]
 
 
-@pytest.mark.parametrize("package", ["chardet", "openpyxl"])
+@pytest.mark.parametrize("package", ["bytesense", "openpyxl"])
 def test_a_missing_library_is_fetched_and_the_file_is_read_again(page, monkeypatch, package):
-    content = BOARD.encode("ascii", "replace") if package == "chardet" else workbook(rows_of(BOARD))
+    content = (
+        BOARD.encode("ascii", "replace") if package == "bytesense" else workbook(rows_of(BOARD))
+    )
     module, fetched = import_module(package), []
 
     async def on_demand(name):

@@ -1,29 +1,32 @@
 """Text from bytes."""
 
 import io
-import re
 from collections.abc import Iterator
-from itertools import islice
 
 from flatout.errors import InputError, quoted
 from flatout.history.importing.questions import library
 
-# Single-byte code pages cannot be told from each other, so only one is a candidate.
-_CANDIDATES = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp932"),
-)
-_USUAL_NAMES = {"cp932": "shift-jis", "cp1252": "windows-1252", "utf-8-sig": "utf-8"}
-# An export is nearly all dates, which would drown the few words that tell encodings apart.
-_TELLING = re.compile(rb"(?s)^.{0,200}\0.{0,99999}|[\x80-\xff][@-\xff]*[ -?]?")
-_MOST_WORDS = 20_000
+# Each with the name by which it is read. Single-byte code pages cannot be told apart, so there is
+# one candidate. It is Latin-1, since Shift JIS passes for Windows-1252's further punctuation.
+_CANDIDATES = {
+    "utf_8": "utf-8",
+    "utf_8_sig": "utf-8",
+    "utf_16": "utf-16",
+    "utf_16_le": "utf-16-le",
+    "utf_16_be": "utf-16-be",
+    "utf_32": "utf-32",
+    "latin_1": "windows-1252",
+    "cp932": "cp932",
+}
+# From the first word that is not ASCII. In more, an export's dates would drown it.
+_SAMPLE_BYTES = 128
 _PIECE_CHARACTERS = 1 << 18
 
 
 def decoded(content: bytes, encoding: str | None) -> tuple[Iterator[str], str]:
     """The text and its encoding's name. It is in pieces, since one emoji quadruples a string."""
     codec = encoding or _detected(content)
-    name = _USUAL_NAMES.get(codec, codec)
+    name = "shift-jis" if codec == "cp932" else codec
     # The import says when it guessed, and a title in another code page does no harm.
     errors = "strict" if encoding or codec.startswith("utf") else "replace"
 
@@ -44,10 +47,9 @@ def decoded(content: bytes, encoding: str | None) -> tuple[Iterator[str], str]:
 
 
 def _detected(content: bytes) -> str:
-    words = dict.fromkeys(each[0] for each in islice(_TELLING.finditer(content), _MOST_WORDS))
-    found: str | None = library("chardet").detect(
-        b" ".join(words), include_encodings=_CANDIDATES, compat_names=False
-    )["encoding"]
-    if found is None:
+    found = library("bytesense").from_bytes(
+        content, cp_isolation=list(_CANDIDATES), sample_size=_SAMPLE_BYTES
+    )
+    if found.encoding is None:
         raise InputError("this is not a text file; if it is one, give its encoding")
-    return found
+    return _CANDIDATES[found.encoding]
