@@ -22,6 +22,7 @@ from flatout.spec.features import unknown_to
 from flatout.spec.hours import ALWAYS, Hours
 from flatout.spec.keys import Reader
 from flatout.spec.model import Arrivals, Kind, Model, Pool, Rework, Station
+from flatout.spec.remembering import by_parts
 from flatout.spec.settings import eras
 from flatout.spec.sharing import groups
 from flatout.spec.sizes import pieces_of, to_power
@@ -62,6 +63,7 @@ class Traffic:
         return next(each for each in self.limits if each.capacity_per_us * (1 - 1e-9) <= least)
 
 
+@by_parts
 def demand_per_us(model: Model) -> float:
     """New tickets of every kind, with the defects that they bring if all of them get through."""
     if model.arrivals.backlog:
@@ -72,19 +74,29 @@ def demand_per_us(model: Model) -> float:
     return (_rate(model.arrivals.every, model.arrivals.hours) + own) * tickets
 
 
+@by_parts
 def share_not_defects(model: Model) -> float:
     """Of all tickets, in the long run."""
     weights = _arriving(model)
     return sum(_in_pieces(model, weights)) / sum(_in_pieces(model, _with_defects(model, weights)))
 
 
+@by_parts
 def traffic(model: Model) -> Traffic:
     return _traffic(model, _with_defects(model, _arriving(model)))
 
 
 def traffic_of_kind(model: Model, kind: Kind) -> Traffic:
     """If it had the line to itself."""
-    return _traffic(model, [float(each is kind) for each in model.kinds])
+    known = _traffic_by_kind(model)
+    if kind.name not in known:
+        known[kind.name] = _traffic(model, [float(each is kind) for each in model.kinds])
+    return known[kind.name]
+
+
+@by_parts
+def _traffic_by_kind(_: Model) -> dict[str, Traffic]:
+    return {}
 
 
 def _traffic(model: Model, wholes: list[float]) -> Traffic:
@@ -135,15 +147,21 @@ def outgrown_limit(model: Model) -> Limit | None:
     last = final_era(model)
     if last.arrivals.backlog:
         return None
+    least = _without_patience(last)
+    flow = traffic(least)
+    return flow.tightest if demand_per_us(least) >= min(flow.capacity_per_us) else None
+
+
+def _without_patience(model: Model) -> Model:
+    if not any(station.patience for station in model.stations):
+        return model
     stations = tuple(
         Station(name=s.name, servers="unlimited", time=s.time, drop=1, only=s.only, aside=s.aside)
         if s.patience
         else s
-        for s in last.stations
+        for s in model.stations
     )
-    least = msgspec.structs.replace(last, stations=stations)
-    flow = traffic(least)
-    return flow.tightest if demand_per_us(least) >= min(flow.capacity_per_us) else None
+    return msgspec.structs.replace(model, stations=stations)
 
 
 def outgrows_wip_limit(model: Model) -> bool:
