@@ -6,6 +6,9 @@ import re
 import pytest
 
 import flatout
+from flatout.engines.batches import run_batch
+from flatout.experiments.runs.settling import look_ahead
+from flatout.experiments.runs.trials import Simulator
 from flatout.log.metric_table import LEAD_TIME
 
 P50 = "lead_time_p50_hours"
@@ -133,3 +136,29 @@ def test_the_wait_for_a_train_is_named():
 def test_two_stations_that_are_as_tight_are_the_bottleneck_together():
     found = flatout.replicate(flatout.load("factory", ["ci.rework.chance=0.5"]), runs=2)
     assert found.headline.startswith("The bottleneck is the agents at code and review together")
+
+
+def _outlook_and_runs(model):
+    made = []
+
+    def run(batches):
+        made.extend(each.runs for each in batches)
+        return map(run_batch, batches)
+
+    simulator = Simulator()
+    return *simulator.finish(look_ahead(model, simulator.engine, run)), sum(made)
+
+
+@pytest.mark.parametrize(("minutes", "overloaded"), [(20, False), (100, True)])
+def test_a_line_that_is_plainly_steady_or_plainly_not_needs_few_pilot_runs(minutes, overloaded):
+    # Too few are let in for any to give up, which only runs can show.
+    model = flatout.load(desk(minutes, "200d"), ["wip_limit=3", "desk.patience=9d"])
+    long_run, _, runs = _outlook_and_runs(model)
+    assert (long_run.overloaded, runs) == (overloaded, 4)
+
+
+def test_the_length_of_settled_runs_is_budgeted_with_the_agents_work():
+    model = flatout.load("agent-team", ["kinds.agent.at_once=14"])
+    _, settling, _ = _outlook_and_runs(model)
+    events = len(flatout.run(settling.stretched(model)))
+    assert settling.events_in_a_run(model) == pytest.approx(events, rel=0.2)

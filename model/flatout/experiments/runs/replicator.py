@@ -38,7 +38,6 @@ from flatout.log.metric_table import SOUND_WORK, THROUGHPUT, WORK
 from flatout.log.metrics import Values, metrics_of_runs, on_time_shares, parse_warmup
 from flatout.log.summary import summary_type
 from flatout.spec.model import Model
-from flatout.spec.run_size import expected_events
 from flatout.spec.traffic import outgrows_capacity
 
 Source = Model | Program
@@ -111,7 +110,7 @@ class Replicator:
             model, from_us = settling.stretched(source), settling.warmup_us
             self._events_in_a_trials_run = max(2 * self.events_in_a_run, _EVENTS_IN_A_TRIALS_RUN)
             # `max_events` guards what a log would hold, and these runs keep none.
-            self.events_in_a_run, max_events = expected_events(model), limits.EVENTS
+            self.events_in_a_run, max_events = settling.events_in_a_run(source), limits.EVENTS
             even_us = settling.sample_times_us(source, finely=True)
         else:
             # Samples serve the warm-up, which an overloaded model cannot have, and the bands.

@@ -49,7 +49,7 @@ _JOURNEYS_TO_FILL, _WORTH_LEAVING_OUT = 10, 0.01
 _TOTALS = ("arrived", "deployed", "dropped", "cost")
 
 _SAMPLES, _FINE_SAMPLES = 32, 12
-_PILOT_RUNS, _LONG_PILOT_RUNS, _LONG_PILOT_EVENTS = 16, 8, 200_000
+_FIRST_PILOT_RUNS, _PILOT_RUNS, _LONG_PILOT_RUNS, _LONG_PILOT_EVENTS = 4, 16, 8, 200_000
 _STEADY = 0.18  # the most that the runs' mean backlogs may differ, as a share of their mean
 _TURNOVERS, _ENOUGH_OF_A_KIND = 20, 50
 _STILL_RISING = 1.6  # last quarter over second: steady growth gives 2.3, and a load of 1 gives 1.5
@@ -64,6 +64,11 @@ class Settling(NamedTuple):
     horizon_us: int
     is_cut_short: bool = False
     """Whether the longest run that is allowed is too short to reach it."""
+    undercount: float = 1.0
+    """The events that a pilot had for each one expected, which leaves out most of agents' work."""
+
+    def events_in_a_run(self, model: Model) -> float:
+        return self.undercount * expected_events(self.stretched(model))
 
     def stretched(self, model: Model) -> Model:
         return msgspec.structs.replace(model, horizon=Moment(self.horizon_us))
@@ -109,23 +114,23 @@ def look_ahead(
     memory_us = max(journey_us, _queues_memory_us(usual))
     plan = _settling(usual, memory_us, longest_us)
     while not has_known_capacity(usual):
-        outcomes = []
-        for outcome in run(_pilot_batches(usual, plan, engine)):
-            outcomes.append(outcome)
-            yield
-        pilot = _Pilot(outcomes, plan.sample_times_us(usual), plan.warmup_us)
+        pilot = yield from _piloting(usual, plan, engine, run)
+        if any(kind.at_once for kind in usual.kinds):
+            undercount = max(pilot.events / (expected_events(plan.stretched(usual)) + 1), 1)
+            plan, longest_us = plan._replace(undercount=undercount), _longest_us(usual, undercount)
         is_last = plan.horizon_us + _unit_us(usual) > longest_us
         if pilot.is_sure_to_grow or (is_last and pilot.seems_to_grow):
             return LongRun(overloaded=True, grows_at=pilot.grows_most_at), None
         if is_last or pilot.is_steady:
             break
-        plan = _settling(usual, 3 * plan.horizon_us / (_WARM_UP + _MEASURED), longest_us)
+        longer = _settling(usual, 3 * plan.horizon_us / (_WARM_UP + _MEASURED), longest_us)
+        plan = longer._replace(undercount=plan.undercount)
     return LongRun(overloaded=False), plan if may_settle(model) else None
 
 
 def lengthened(model: Model, own: Settling, other: Settling) -> Settling:
     """Another model's runs, where they would serve this one too, so that the two stay paired."""
-    is_longer = own.horizon_us <= other.horizon_us <= _longest_us(model)
+    is_longer = own.horizon_us <= other.horizon_us <= _longest_us(model, own.undercount)
     return other if is_longer and other.warmup_us % _unit_us(model) == 0 else own
 
 
@@ -183,8 +188,8 @@ def _unit_us(model: Model) -> int:
     return WEEK if pauses_of(model) else 1
 
 
-def _longest_us(model: Model) -> int:
-    events = expected_events(Settling(0, _LONGEST_US).stretched(model))
+def _longest_us(model: Model, undercount: float = 1) -> int:
+    events = Settling(0, _LONGEST_US, undercount=undercount).events_in_a_run(model)
     affordable_us = int(_LONGEST_US * _MOST_EVENTS / max(events, _MOST_EVENTS))
     return max(affordable_us, int(model.horizon), _LEAST_WEEKS * _unit_us(model))
 
@@ -248,19 +253,36 @@ def _times(model: Model, at: int) -> list[Time]:
     return [station.time, *(own.time for own in station.by_kind.values() if own.time)]
 
 
-def _pilot_batches(model: Model, plan: Settling, engine: str) -> list[Batch]:
+def _piloting(
+    model: Model, plan: Settling, engine: str, run: Callable[[list[Batch]], Iterator[Outcome]]
+) -> Generator[None, None, "_Pilot"]:
+    """In rounds that double the runs, since most lines are plainly steady, or plainly not."""
     times_us, stretched = tuple(plan.sample_times_us(model)), plan.stretched(model)
-    events = expected_events(stretched)
+    events = plan.events_in_a_run(model)
     runs = _LONG_PILOT_RUNS if events > _LONG_PILOT_EVENTS else _PILOT_RUNS
-    size = next((n for n in (runs, 4, 2) if n * events < 2 * _LONG_PILOT_EVENTS), 1)
+    size = next((n for n in (_FIRST_PILOT_RUNS, 2) if n * events < 2 * _LONG_PILOT_EVENTS), 1)
     first = Batch(stretched, engine, 0, size, plan.warmup_us, times_us, limits.EVENTS).planned()
-    return [replace(first, first_seed=seed) for seed in range(0, runs, size)]
+    outcomes: list[Outcome] = []
+    up_to = _FIRST_PILOT_RUNS
+    while True:
+        seeds = range(len(outcomes) * size, up_to, size)
+        for outcome in run([replace(first, first_seed=seed) for seed in seeds]):
+            outcomes.append(outcome)
+            yield
+        pilot = _Pilot(outcomes, times_us, plan.warmup_us, caution=runs / up_to)
+        if up_to == runs or pilot.is_sure_to_grow or pilot.is_steady:
+            return pilot
+        up_to *= 2
 
 
 class _Pilot:
     """A few runs, for a model whose capacity the traffic equations may overstate."""
 
-    def __init__(self, outcomes: list[Outcome], times_us: list[int], warmup_us: int) -> None:
+    def __init__(
+        self, outcomes: list[Outcome], times_us: tuple[int, ...], warmup_us: int, caution: float
+    ) -> None:
+        """`caution` is how many times plainer the evidence must be, with runs still to come."""
+        self._caution, self._steady = caution, _STEADY / caution
         samples = np.concatenate([each.samples for each in outcomes])
         self._queues = samples[:, :, SAMPLED_DOOR:].mean(axis=0)
         self._backlog: NDArray[np.float64] = samples[:, :, [SAMPLED_WIP, SAMPLED_DOOR]].sum(axis=2)
@@ -268,6 +290,9 @@ class _Pilot:
         self._measured = self._backlog[:, np.array(times_us) > warmup_us]
         summaries = np.concatenate([each.summaries for each in outcomes])
         self._arrived, self._kinds = summaries["all"]["arrived"].mean(), summaries["kinds"]
+        started = summaries["stations"]["started"].sum(axis=1).mean()
+        self.events = float(self._arrived + 2 * started) / (1 - warmup_us / times_us[-1])
+        """In a run: an arrival for each ticket, and a start and an end for each visit."""
         _, self._early, _, self._late = (
             part.mean(axis=1) for part in np.array_split(self._backlog, 4, axis=1)
         )
@@ -275,7 +300,9 @@ class _Pilot:
     @property
     def is_sure_to_grow(self) -> bool:
         growth = self._late - self._early
-        return keeps_growing(self._backlog.mean(axis=0)) and growth.mean() > 3 * growth.std()
+        is_plain = growth.mean() > 3 * math.sqrt(self._caution) * growth.std()
+        rising = self._backlog if self._caution > 1 else [self._backlog.mean(axis=0)]
+        return is_plain and all(map(keeps_growing, rising))
 
     @property
     def seems_to_grow(self) -> bool:
@@ -290,7 +317,7 @@ class _Pilot:
         levels, growth = self._measured.mean(axis=1), self._late - self._early
         by_chance = 2.5 * growth.std(ddof=1) / math.sqrt(len(growth))
         return bool(
-            levels.std(ddof=1) <= max(_STEADY * levels.mean(), 1)
+            levels.std(ddof=1) <= max(self._steady * levels.mean(), 1 / self._caution)
             and growth.mean() <= by_chance
             and self._arrived >= _TURNOVERS * levels.mean()
             and self._each_kind_is_steady
@@ -301,4 +328,4 @@ class _Pilot:
         """The kind that is served last may be near its limit, yet a small part of the backlog."""
         kinds = self._kinds[:, self._kinds["arrived"].min(axis=0) >= _ENOUGH_OF_A_KIND]
         leads = kinds["lead_us"]["sum"] / np.maximum(kinds["deployed"], 1)
-        return bool(np.all(leads.std(axis=0, ddof=1) <= _STEADY * leads.mean(axis=0)))
+        return bool(np.all(leads.std(axis=0, ddof=1) <= self._steady * leads.mean(axis=0)))
