@@ -17,6 +17,8 @@ _MOST_NAMED = 3
 _WORTH_NAMING = 0.05
 _NEARLY_ALL = 0.95
 
+Spent = dict[str, NDArray[np.float64]]
+
 
 class StageTime(NamedTuple):
     stage: str
@@ -35,15 +37,26 @@ class StageTime(NamedTuple):
         return "nearly all" if self.p85_saving > _NEARLY_ALL else f"{self.p85_saving:.0%}"
 
 
-def stage_times(
-    logs: Iterable[Folded], *, since_us: int = 0, stage_of: Callable[[str], str] = str
-) -> list[StageTime]:
+def stage_times(logs: Iterable[Folded], *, since_us: int = 0) -> list[StageTime]:
     """Of the tickets deployed from `since_us`, longest first. The logs have the same stations."""
+    return times_by_stage(spent_by_station(logs, since_us))
+
+
+def spent_by_station(logs: Iterable[Folded], since_us: int = 0) -> Spent:
+    """Each deployed ticket's microseconds at the door and at each station."""
     parts: dict[str, list[NDArray[np.float64]]] = {}
     for log in logs:
-        for stage, spent_us in _spent(log, since_us, stage_of).items():
-            parts.setdefault(stage, []).append(spent_us)
-    spent = {stage: np.concatenate(each) / HOUR for stage, each in parts.items()}
+        for station, spent_us in _spent(log, since_us).items():
+            parts.setdefault(station, []).append(spent_us)
+    return {station: np.concatenate(each) for station, each in parts.items()}
+
+
+def times_by_stage(by_station: Spent, stage_of: Callable[[str], str] = str) -> list[StageTime]:
+    spent_us: Spent = {}
+    for station, each in by_station.items():
+        stage = stage_of(station)
+        spent_us[stage] = spent_us.get(stage, 0) + each
+    spent = {stage: each / HOUR for stage, each in spent_us.items()}
     lead = np.sum(list(spent.values()), axis=0)
     if not lead.any():
         return []
@@ -61,17 +74,13 @@ def stage_times(
     return sorted(found, key=lambda each: -each.share)
 
 
-def _spent(
-    log: Folded, since_us: int, stage_of: Callable[[str], str]
-) -> dict[str, NDArray[np.float64]]:
+def _spent(log: Folded, since_us: int) -> Spent:
     tickets, place = log.tickets, log.fold.place
     chosen = tickets.deployed & (tickets.left_us >= since_us)
     lasted_us = np.append(log.t_us, log.header.horizon_us)[log.fold.next] - log.t_us
     station = (place.astype(np.int64) - waiting_at(0)) // 2
-    stages = [stage_of(name) for name in log.header.stations]
     events = {_AT_THE_DOOR: place == DOOR} | {
-        stage: np.isin(station, [at for at, each in enumerate(stages) if each == stage])
-        for stage in stages
+        name: station == at for at, name in enumerate(log.header.stations)
     }
     return {
         stage: np.bincount(log.id[rows] - 1, lasted_us[rows], len(chosen))[chosen].astype(float)

@@ -8,7 +8,7 @@ import msgspec
 from flatout.engines.running import run
 from flatout.experiments.runs.trials import Setup, Work
 from flatout.log.claims import Claim, Says
-from flatout.log.stage_times import StageTime, stage_claims, stage_times
+from flatout.log.stage_times import StageTime, spent_by_station, stage_claims, times_by_stage
 from flatout.spec.fitted import delayed_stages, stage_of, worked_at
 
 _RUNS = 10
@@ -51,7 +51,8 @@ def delays_of(setup: Setup, max_events: int) -> Work[Delays | None]:
     for seed in range(setup.seed, setup.seed + min(setup.runs, _RUNS)):
         logs.append(run(afresh, seed=seed, engine=setup.engine, max_events=max_events))
         yield
-    times, unknown = stage_times(logs, stage_of=partial(stage_of, model)), delayed_stages(model)
-    share = sum(each.share for each in stage_times(logs) if each.stage in unexplained)
+    spent = spent_by_station(logs)
+    times, unknown = times_by_stage(spent, partial(stage_of, model)), delayed_stages(model)
+    share = sum(each.share for each in times_by_stage(spent) if each.stage in unexplained)
     worked = worked_at([each.stage for each in times])
     return Delays(times, [stage for stage in worked if stage in unknown], share)
