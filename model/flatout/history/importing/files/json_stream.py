@@ -10,7 +10,7 @@ from flatout.errors import InputError
 Path = tuple[str, ...]
 
 _WINDOW = 1_000_000
-_FEW_BRACKETS = 1_000_000
+_FEW_BRACKETS = 200_000
 _DEEPEST = 30
 _SPACE = re.compile(r"\s*+")
 # Between documents there may be commas, comments, Gerrit's guard, and a Markdown fence.
