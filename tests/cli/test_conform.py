@@ -39,10 +39,14 @@ def test_every_engine_agrees_natively_and_in_pyodide(cli):
     assert refused == {"ts": {"ties": 3}, "simscript": {"ties": 3}}
 
 
-def test_a_kernel_with_the_wrong_order_of_ties_fails(cli, tmp_path):
+@pytest.mark.usefixtures("ties_only")
+def test_a_kernel_with_the_wrong_order_of_ties_fails(cli, tmp_path, monkeypatch):
+    # Optimising would take far longer than these few runs do.
+    monkeypatch.setenv("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")
+    monkeypatch.setenv("CARGO_PROFILE_RELEASE_LTO", "false")
     crate = shutil.copytree(build.CRATE, tmp_path / "copy", ignore=shutil.ignore_patterns("target"))
     build.build("native", tmp_path / "wrong.native", crate, features=["wrong-ties"])
-    command = "conform --models 20 --runs 0 --no-pyodide --kernel wrong.native"
+    command = "conform --runs 0 --no-pyodide --kernel wrong.native"
     done = cli(command)
     assert done.code == 1
     assert "rust (wrong.native) first differs on" in done.out

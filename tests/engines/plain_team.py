@@ -6,6 +6,7 @@ It has its own clock, in minutes, and its own random numbers, so it agrees only 
 import math
 import random
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 import simpy
 
@@ -53,7 +54,8 @@ class Job:
     minutes: float
     person: int | None
     done: simpy.Event
-    was_set_aside: bool = False
+    rank: float
+    """Lowest first: by station, and there, work that was set aside."""
 
 
 @dataclass
@@ -85,23 +87,24 @@ class Team:
     def hand_out(self):
         if not is_open(self.env.now):
             return
+        self.waiting.sort(key=attrgetter("rank"))
+        takers = {job.person for job in self.waiting}
         for person in range(12):
-            if person not in self.doing and (job := self.next_for(person)):
+            if (
+                person not in self.doing
+                and takers & {None, person}
+                and (job := self.next_for(person))
+            ):
                 self.begin(person, job)
-        for job in self.in_order():
-            coding = [p for p, (each, _) in sorted(self.doing.items()) if each.station == "code"]
-            able = [person for person in coding if job.person in (None, person)]
-            if job.station != "code" and able:
-                self.doing[able[0]][1].interrupt()
-                self.begin(able[0], job)
-
-    def in_order(self):
-        return sorted(
-            self.waiting, key=lambda j: (URGENT_FIRST.index(j.station), not j.was_set_aside)
-        )
+        for job in [each for each in self.waiting if each.station != "code"]:
+            for person in range(12) if job.person is None else [job.person]:
+                if person in self.doing and self.doing[person][0].station == "code":
+                    self.doing[person][1].interrupt()
+                    self.begin(person, job)
+                    break
 
     def next_for(self, person):
-        return next((job for job in self.in_order() if job.person in (None, person)), None)
+        return next((job for job in self.waiting if job.person in (None, person)), None)
 
     def begin(self, person, job):
         self.waiting.remove(job)
@@ -116,7 +119,7 @@ class Team:
             spent = worked_by(self.env.now) - began
             self.busy += spent
             self.interruptions += 1
-            job.minutes, job.was_set_aside = job.minutes - spent + 10, True
+            job.minutes, job.rank = job.minutes - spent + 10, URGENT_FIRST.index("code") - 0.5
             self.waiting.append(job)
             return
         self.busy += job.minutes
@@ -127,7 +130,8 @@ class Team:
         self.hand_out()
 
     def served(self, station, minutes, people):
-        job = Job(station, minutes, people.get(station), self.env.event())
+        rank = URGENT_FIRST.index(station)
+        job = Job(station, minutes, people.get(station), self.env.event(), rank)
         self.waiting.append(job)
         self.hand_out()
         yield job.done

@@ -10,7 +10,7 @@ import pytest
 import flatout
 from flatout import limits
 from flatout.conformance.corpus import made_plain
-from flatout.engines.batches import Batch, run_batch
+from flatout.engines.batches import Batch, outcome_of_log, run_batch
 from flatout.engines.kernel import Kernel, Request
 from flatout.engines.plan import compile_plan
 from flatout.engines.plan_words import plan_words
@@ -47,20 +47,19 @@ def plain_model_with_holidays(seed):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("warmup_thirds", [0, 1])
 @pytest.mark.parametrize("make", [random_model, core_model, plain_model_with_holidays])
-def test_summaries_and_samples_equal_the_fold_of_the_full_log(make, warmup_thirds):
+def test_summaries_and_samples_equal_the_fold_of_the_full_log(make):
     for seed in range(1000, 1040):
         model = make(seed)
         times_us = tuple(model.horizon * step // 12 for step in range(13))
-        warmup_us = model.horizon // 3 * warmup_thirds
         # Several runs a batch, because the kernel reuses its memory from one to the next.
-        folded, summed = (
-            run_batch(Batch(model, engine, seed, 3, warmup_us, times_us, limits.EVENTS))
-            for engine in ("simpy", "rust")
-        )
-        np.testing.assert_array_equal(summed.summaries.view("f8"), folded.summaries.view("f8"))
-        np.testing.assert_array_equal(summed.samples, folded.samples)
+        logs = [flatout.run(model, seed=seed + run, engine="simpy") for run in range(3)]
+        for warmup_us in (0, model.horizon // 3):
+            batch = Batch(model, "rust", seed, len(logs), warmup_us, times_us, limits.EVENTS)
+            summed, folded = run_batch(batch), [outcome_of_log(log, batch) for log in logs]
+            summaries = np.concatenate([each.summaries for each in folded])
+            np.testing.assert_array_equal(summed.summaries.view("f8"), summaries.view("f8"))
+            np.testing.assert_array_equal(summed.samples, [each.samples[0] for each in folded])
 
 
 def test_a_long_line_counts_each_stations_visits_and_reworks():
@@ -82,7 +81,7 @@ def test_summaries_and_samples_equal_the_fold_in_pyodide(in_pyodide):
     equal = in_pyodide("""
         import numpy as np
         from flatout.conformance.corpus import random_cases
-        from flatout.engines.batches import Batch, run_batch
+        from flatout.engines.batches import Batch, outcome_of_log, run_batch
 
         def numbers(case, engine):
             times_us = (0, case.model.horizon // 2, case.model.horizon)
