@@ -21,7 +21,8 @@ __version__ = "0.3.0"
 # These load on first use, so that the page and `flatout run` start without them.
 _HOMES = {
     "experiments.advise.advice": ("Advice", "advise"),
-    "experiments.compare.comparison": ("Comparison", "compare"),
+    "experiments.compare.comparison": ("Comparison",),
+    "experiments.compare.study": ("compare",),
     "experiments.advise.sensitivity_search": ("sensitivity",),
     "experiments.advise.sensitivity": ("Sensitivity",),
     "experiments.advise.staffing": ("Staffing",),
@@ -43,7 +44,8 @@ if TYPE_CHECKING:
     from flatout.experiments.advise.sensitivity import Sensitivity
     from flatout.experiments.advise.sensitivity_search import sensitivity
     from flatout.experiments.advise.staffing import Staffing
-    from flatout.experiments.compare.comparison import Comparison, compare
+    from flatout.experiments.compare.comparison import Comparison
+    from flatout.experiments.compare.study import compare
     from flatout.experiments.runs.study import replicate
     from flatout.experiments.sweep.sweep import Sweep
     from flatout.experiments.sweep.sweeper import sweep

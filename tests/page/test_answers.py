@@ -8,7 +8,7 @@ import pytest
 from flatout import load, replicate
 from flatout.experiments.advise.advice import advise
 from flatout.experiments.advise.sensitivity_search import sensitivity
-from flatout.experiments.compare.comparison import compare
+from flatout.experiments.compare.study import compare
 from flatout.experiments.sweep.sweeper import sweep
 from flatout.experiments.theory.theory import theory
 from flatout.spec.examples import example_paths

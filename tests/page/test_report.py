@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 from flatout import InputError, load, run
 from flatout.experiments.advise.advice import advise
 from flatout.experiments.advise.sensitivity_search import sensitivity
-from flatout.experiments.compare.comparison import compare
+from flatout.experiments.compare.study import compare
 from flatout.experiments.sweep.sweeper import sweep
 from flatout.experiments.theory.theory import theory
 from flatout.spec.loading import parse_model

@@ -247,7 +247,7 @@ STUDIES = {
         Study(
             "compare",
             "Compare",
-            "experiments.compare.comparison:comparing",
+            "experiments.compare.study:comparing",
             "Run up to six options on the model's own seeds, and judge the differences.",
             (_OPTIONS, _TOLERANCE, _HOLD),
             ({"options": ["Hire: review.servers=2", "More agents: code.servers=6"]},),

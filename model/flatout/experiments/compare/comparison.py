@@ -1,38 +1,24 @@
-"""A baseline and some options, run on the same seeds."""
+"""Which of some options helps most, from their runs on the same seeds as a baseline's."""
 
 import heapq
 import math
-import os
 import re
-from collections.abc import Mapping, Sequence
-from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from flatout.engines.running import Progress
-from flatout.engines.runtime import DEFAULT_SEED
 from flatout.experiments.answers import Answer, Provenance, Table, interval, slow_to_settle
 from flatout.experiments.by_kind import kinds_in, of_kind
-from flatout.experiments.compare.differences import Difference, Finding, check_tolerance, difference
+from flatout.experiments.compare.differences import Difference, Finding, difference
 from flatout.experiments.compare.judging import PLAINLY_MORE, Option
 from flatout.experiments.compare.options import (
-    OptionSource,
     Variant,
-    option_text,
-    read_options,
-    self_contained,
 )
-from flatout.experiments.compare.program_trials import program_trials
 from flatout.experiments.levers.demand import makes_own_work
-from flatout.experiments.levers.moves import moves_of
-from flatout.experiments.levers.overrides import held
-from flatout.experiments.registry import DEFAULT_TOLERANCE, Offer
-from flatout.experiments.runs.programs import Program
-from flatout.experiments.runs.replicator import DEFAULT_RUNS
-from flatout.experiments.runs.trials import Setup, Simulator, Trial, Work
+from flatout.experiments.runs.trials import Setup, Trial
 from flatout.log.claims import Claim, Says, listed
 from flatout.log.metric_table import (
     COST,
@@ -43,18 +29,12 @@ from flatout.log.metric_table import (
     describe,
     output_of,
 )
-from flatout.spec.examples import DEFAULT
-from flatout.spec.loading import ModelSource, load
-from flatout.spec.model import Model
-from flatout.spec.network import pools_of
 
 PAIRED = (
     "Every option is run on the same seeds as the baseline, and the differences are taken seed by "
     "seed. The intervals are Student's t, widened so that all hold together 95% of the time "
     "(Bonferroni). A difference whose whole interval is within ±{:g}% is too small to matter."
 )
-_FIRST_OPTIONS = 3
-_MOST_SUGGESTIONS = 24
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -304,68 +284,6 @@ def _any_is_plain(shares: Sequence[float | None]) -> bool:
     return any(share is None or share > PLAINLY_MORE for share in shares)
 
 
-def compare(
-    model: ModelSource | Program | Mapping[str, Program] = DEFAULT,
-    options: Sequence[OptionSource] | Mapping[str, Program] = (),
-    *,
-    runs: int | None = None,
-    seed: int = DEFAULT_SEED,
-    engine: str | None = None,
-    warmup: str = "0",
-    tolerance: float = DEFAULT_TOLERANCE,
-    hold: bool = True,
-    executor: Executor | None = None,
-    progress: Progress | None = None,
-) -> Comparison:
-    """Runs the model and up to six options on the same seeds, and judges the paired differences.
-
-    An option is one or more settings, such as "review.servers=2,code.servers=4", or another model
-    or its file. It may have a name: "Hire: review.servers=5". A difference whose whole interval
-    lies within `tolerance` of the baseline is too small to matter. A setting lasts through the
-    model's own changes, unless `hold` is false.
-
-    It also takes functions from a seed to a log, by name and with the baseline first.
-    """
-    has_programs = isinstance(model, Mapping) and any(map(callable, model.values()))
-    if callable(model) or has_programs or isinstance(options, Mapping):
-        check_tolerance(tolerance)
-        setup, baseline, trials, remarks = program_trials(
-            model,
-            options,
-            runs=runs,
-            seed=seed,
-            engine=engine,
-            warmup=warmup,
-            executor=executor,
-            progress=progress,
-        )
-        return replace(judge(setup, baseline, trials, tolerance), _remarks=remarks)
-    simulator = Simulator(seed=seed, engine=engine, warmup=warmup, executor=executor)
-    texts = self_contained([options] if isinstance(options, str | os.PathLike) else options)
-    work = comparing(simulator, load(model), texts, runs=runs, tolerance=tolerance, hold=hold)
-    return simulator.finish(work, progress)
-
-
-def comparing(
-    simulator: Simulator,
-    model: Model,
-    options: Sequence[str],
-    *,
-    runs: int | None = None,
-    tolerance: float = DEFAULT_TOLERANCE,
-    hold: bool = True,
-) -> Work[Comparison]:
-    variants = read_options(model, list(options), hold=hold)
-    setup = simulator.setup(model, runs, DEFAULT_RUNS)
-    check_tolerance(tolerance)
-    simulator.expect(setup.runs * (1 + len(variants)))
-    baseline, *trials = yield from simulator.trials(
-        [model, *(v.model for v in variants)], setup.runs
-    )
-    found = judge(setup, baseline, list(zip(variants, trials, strict=True)), tolerance)
-    return replace(found, _is_held=hold)
-
-
 def judge(
     setup: Setup,
     baseline: Trial,
@@ -405,21 +323,3 @@ def judge(
 
     judged_options = tuple(option(*each) for each in options)
     return Comparison(setup, baseline, judged_options, tolerance, weighs_hours)
-
-
-def offers(model: Model) -> dict[str, Offer]:
-    """Staff and rework first, because a team can seldom just decide to be quicker."""
-    moves = sorted(
-        moves_of(model),
-        key=lambda move: (
-            bool(move.catch),
-            move.key.endswith(".mean"),
-            not move.key.endswith(".at_once"),
-        ),
-    )
-    changes = {move.label: move.settings for move in moves[: _MOST_SUGGESTIONS - 1]}
-    servers = sum(each.servers for each in pools_of(model) if each.servers != "unlimited")
-    if limit := model.wip_limit // 2 if model.wip_limit else 2 * servers:
-        changes[f"a WIP limit of {limit}"] = held(model, {"wip_limit": str(limit)})
-    choices = {option_text(name, settings): name for name, settings in changes.items()}
-    return {"options": Offer(choices, list(choices)[:_FIRST_OPTIONS])}

@@ -11,8 +11,9 @@ import msgspec
 from flatout.engines.running import run
 from flatout.engines.runtime import DEFAULT_SEED
 from flatout.errors import InputError
-from flatout.experiments.compare.comparison import Comparison, comparing
+from flatout.experiments.compare.comparison import Comparison
 from flatout.experiments.compare.options import read_options
+from flatout.experiments.compare.study import comparing
 from flatout.experiments.runs.trials import Simulator, Work
 from flatout.history.fitting.sentences import TO_FIND_OUT, WHOSE_QUEUE
 from flatout.history.fitting.stages import Effort
