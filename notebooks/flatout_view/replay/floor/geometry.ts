@@ -30,7 +30,7 @@ export interface FloorPlan {
   loops: Map<string, Point[]>;
 }
 
-export const LANE_PX = 16;
+const LANE_PX = 16;
 const BYPASS_LANE_PX = 12;
 const MOST_LANES = 4;
 const QUEUE_PITCH_PX = 14;

@@ -20,7 +20,7 @@ export function poolsAt({ pools }: SceneMeta, station: StationMeta): PoolMeta[] 
 const breakAt = ({ days_off }: Duty, t_us: number) =>
   days_off.find(([from_us, until_us]) => from_us <= t_us && t_us < until_us);
 
-export const onHoliday = (duty: Duty, t_us: number): boolean => breakAt(duty, t_us) !== undefined;
+const onHoliday = (duty: Duty, t_us: number): boolean => breakAt(duty, t_us) !== undefined;
 
 export function onDuty(duty: Duty, t_us: number): boolean {
   if (!duty.shifts) return true;
