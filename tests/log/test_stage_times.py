@@ -1,7 +1,7 @@
 import pytest
 
 import flatout
-from flatout.log.stage_times import spent_by_station, stage_claims, stage_times, times_by_stage
+from flatout.log.stage_times import stage_claims, stage_times
 
 # One ticket every 10 hours, which takes 1 hour, 3 hours and 4 hours, and never waits.
 LINE = {
@@ -14,12 +14,8 @@ LINE = {
 }
 
 
-def by_first_word(log):
-    return times_by_stage(spent_by_station([log]), lambda name: name.split()[0])
-
-
 def test_each_stage_has_its_share_and_the_most_that_it_could_save():
-    times = by_first_word(flatout.run(LINE))
+    times = stage_times([flatout.run(LINE)], stage_of=lambda name: name.split()[0])
     assert [each.stage for each in times] == ["review", "code"]
     assert [each[1:] for each in times] == [(7, 7 / 8, 7 / 8), (1, 1 / 8, pytest.approx(1 / 8))]
     assert "88% of their lead time at review and 12% at code" in stage_claims(times)[0].text
@@ -28,7 +24,7 @@ def test_each_stage_has_its_share_and_the_most_that_it_could_save():
 def test_a_bound_that_says_nothing_is_left_out():
     def said(*settings):
         log = flatout.run(flatout.load(LINE, settings))
-        return stage_claims(by_first_word(log))[0].text
+        return stage_claims(stage_times([log], stage_of=lambda name: name.split()[0]))[0].text
 
     assert said().endswith("No change at review can cut p85 lead time by more than 88%.")
     assert "No change" not in said("code.time=1s")

@@ -37,9 +37,11 @@ class StageTime(NamedTuple):
         return "nearly all" if self.p85_saving > _NEARLY_ALL else f"{self.p85_saving:.0%}"
 
 
-def stage_times(logs: Iterable[Folded], *, since_us: int = 0) -> list[StageTime]:
+def stage_times(
+    logs: Iterable[Folded], *, since_us: int = 0, stage_of: Callable[[str], str] = str
+) -> list[StageTime]:
     """Of the tickets deployed from `since_us`, longest first. The logs have the same stations."""
-    return times_by_stage(spent_by_station(logs, since_us))
+    return times_by_stage(spent_by_station(logs, since_us), stage_of)
 
 
 def spent_by_station(logs: Iterable[Folded], since_us: int = 0) -> Spent:
