@@ -63,3 +63,20 @@ def in_pyodide(site):
     from tests.support.pyodide import run_in_pyodide
 
     return partial(run_in_pyodide, site)
+
+
+@pytest.fixture
+def runs_made_once(monkeypatch):
+    """For a test that reaches the same runs by two ways: the kernel's answer is used again."""
+    from flatout.engines.kernel import Kernel, Request
+
+    ask, replies = Kernel.ask, {}
+
+    def remembering(kernel, request, words):
+        if request != Request.REPLICATE:
+            return ask(kernel, request, words)
+        if (key := tuple(words)) not in replies:
+            replies[key] = ask(kernel, request, words)
+        return replies[key]
+
+    monkeypatch.setattr(Kernel, "ask", remembering)

@@ -30,6 +30,7 @@ from flatout.scenario import read_link, read_question
         ("sensitivity", flatout.sensitivity),
     ],
 )
+@pytest.mark.usefixtures("runs_made_once")
 def test_a_command_gives_the_librarys_answer(cli, command, study):
     found = study(model=flatout.load("factory", ["horizon=4d"]), runs=5, seed=3)
     command += " --set horizon=4d --runs 5 --seed 3"

@@ -14,7 +14,7 @@ from flatout.log.claims import Says
 from flatout.spec.examples import example_paths
 from flatout.spec.random_models import random_model
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("runs_made_once")]
 
 RUNS, SEED, FRESH = 12, 42, 500_000
 # Safety rests on the races at ±25% alone. This leaves out the wider search and the bisection.

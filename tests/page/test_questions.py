@@ -87,6 +87,7 @@ def as_json(result):
         ("ask=sensitivity", lambda m: flatout.sensitivity(m, seed=7)),
     ],
 )
+@pytest.mark.usefixtures("runs_made_once")
 def test_a_links_question_gets_the_librarys_answer(query, library):
     page, expected = Page(f"seed=7&{query}"), library(model())
     assert page.data == as_json(expected)
@@ -232,6 +233,7 @@ def test_a_sweep_is_drawn_coarsely_first_and_stale_work_is_abandoned(monkeypatch
         ("ask=compare&option=wip_limit=9", partial(flatout.compare, options=["wip_limit=9"])),
     ],
 )
+@pytest.mark.usefixtures("runs_made_once")
 def test_a_link_carries_the_runs_and_the_warm_up(query, library):
     page = Page(f"{query}&runs=3&warmup=6h")
     assert page.data == as_json(library(model(), runs=3, warmup="6h"))
@@ -265,6 +267,7 @@ def test_the_address_knows_every_key_of_the_registry():
     assert set(re.findall(r"\w+", listed)) == set(LINK_KEYS)
 
 
+@pytest.mark.usefixtures("runs_made_once")
 def test_the_report_of_advice_says_how_sure_it_is_and_that_its_inputs_are_made_up():
     page = Page("ask=advise&runs=4")
     report = page.download("html")
