@@ -13,6 +13,7 @@ from msgspec.structs import FieldInfo
 from flatout.spec.keys import ENGINES, Key, Reader, key_of
 from flatout.spec.model import Batch, Model, Part, Station
 from flatout.spec.reader import fields_of
+from flatout.spec.remembering import by_parts
 from flatout.spec.sizes import Size
 
 _MAY_HOLD_PARTS = (Part, dict, tuple)
@@ -65,9 +66,10 @@ class Feature(NamedTuple):
     """As this model's settings spell it: `ci.rework.limit`."""
 
 
-def features(model: Model) -> list[Feature]:
+@by_parts
+def features(model: Model) -> tuple[Feature, ...]:
     """Each key whose value is not its default, after the key that holds it."""
-    return list(_features(model, "", ""))
+    return tuple(_features(model, "", ""))
 
 
 def unknown_to(model: Model, reader: Reader) -> list[str]:

@@ -1,12 +1,14 @@
-"""A cache for what depends on a model's parts alone, which a study asks of each variant often."""
+"""A cache for what a study asks of each variant many times. A model itself has no hash."""
 
 from collections.abc import Callable
 from functools import lru_cache, wraps
+from operator import attrgetter
 from typing import TypeVar
 
 from flatout.spec.model import Model
 
 T = TypeVar("T")
+_all_but_the_horizon = attrgetter(*(key for key in Model.__struct_fields__ if key != "horizon"))
 
 
 class _SameParts:
@@ -14,7 +16,7 @@ class _SameParts:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self._ids = id(model.arrivals), id(model.kinds), id(model.pools), id(model.stations)
+        self._ids = tuple(map(id, _all_but_the_horizon(model)))
 
     def __hash__(self) -> int:
         return hash(self._ids)
@@ -24,7 +26,7 @@ class _SameParts:
 
 
 def by_parts(work_out: Callable[[Model], T]) -> Callable[[Model], T]:
-    """For a function that reads only arrivals, kinds, pools and stations. Its result is shared."""
+    """For a function that does not depend on the horizon. Callers share its result."""
 
     @lru_cache(maxsize=32)
     def remembered(parts: _SameParts) -> T:
