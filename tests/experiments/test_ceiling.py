@@ -54,15 +54,18 @@ def test_a_range_gives_the_exact_count_though_its_steps_pass_over_it(found):
 
 def test_the_answer_gives_the_number_its_doubt_its_limit_its_cost_and_what_raises_it(found):
     assert found.verdict == (
-        "This team can take 10 agents and still ship 85% within 10h30m. "
+        "This team can take 10 agents and still ship 85% of tickets within 10.5 h. "
         "Past that, too many tickets take over 10.5 h, "
         "and each further agent ships almost nothing. "
-        "It is 9 if the reviewers take 10% longer than modelled, and 11 if 10% less. "
         "What limits it is the time of the reviewers, who are then 100% busy. "
-        "At 10, it costs 2,448 a day: 2,400 for reviewers and 48.0 for tokens at write. "
-        "The single change that raises it most, to 20, is one more reviewer, "
-        "for 168 more hours of people's time a week."
+        "The single change that raises the limit most, to 20, is one more reviewer, "
+        "for 168 more hours of people's time a week. "
+        "The limit is 9 if the reviewers take 10% longer than modelled, and 11 if 10% less. "
+        "With 10 agents, the team costs 2,448 a day: "
+        "2,400 for reviewers and 48.0 for tokens at write."
     )
+    before, after = answer_html(found, interactive=True).split("More on this answer")
+    assert ("one more reviewer" in before, "the team costs" in after) == (True, True)
     raised = {each["change"]: each["meets_up_to"] for each in found.to_data()["changes"]}
     assert (raised["20% less time at review"], raised["20% less time at write"]) == (13, 10)
 
@@ -104,7 +107,7 @@ def test_a_map_counts_the_points_that_meet_it():
 def test_absorb_finds_its_own_range_and_target_and_tries_the_options_given():
     answer = absorbed(LOOP, options=["Three: review.servers=3"])
     assert (str(answer.target), answer.meets_up_to) == ("85% within 6h", 6)
-    assert "raises it most, to 18, is Three" in answer.verdict
+    assert "raises the limit most, to 18, is Three" in answer.verdict
 
 
 def test_absorb_drafts_its_number_before_the_points_past_it():
@@ -119,7 +122,7 @@ def test_absorb_drafts_its_number_before_the_points_past_it():
 
 def test_a_ceiling_below_every_value_tried_is_not_called_none():
     verdict = flatout.sweep(LOOP, [f"{AGENTS}=10,11"], target=TARGET, runs=2).verdict
-    assert "It is under 10 if the reviewers take 10% longer" in verdict
+    assert "The limit is under 10 if the reviewers take 10% longer" in verdict
     assert "each further" not in verdict
 
 

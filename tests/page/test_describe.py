@@ -157,7 +157,7 @@ def test_the_interview_runs_the_team_and_ends_on_the_question_that_fits():
     given = {"name": "Pay: <b>#1", "target_days": 4}
     reply = call(notebook.describe, "describe", given=given, measured={})
     assert (notebook.scenario.model.name, notebook.scenario.seed) == ("Pay: <b>#1", 7)
-    assert parse_qs(reply["question"])["target"] == ["85% of feature within 4d"]
+    assert parse_qs(reply["question"])["target"] == ["85% of feature tickets within 4 days"]
     assert len(reply["pages"]) == 10
     behind = call(notebook.describe, "describe", given={"shipped": 60}, measured={})
     assert behind["question"] == "ask=advise"
@@ -284,3 +284,10 @@ def test_the_edited_model_that_the_release_kept_gives_its_run():
     stored = Path(__file__).parents[1] / "fixtures/browser-edited-model-1.txt"
     scenario = Scenario.from_link(stored.read_text().strip())
     assert flatout.run(scenario.model).hash.startswith("df1d7e6f40d09253")
+
+
+@pytest.mark.parametrize(("release", "days"), [("fortnightly", 14), ("monthly", 30)])
+def test_a_release_rarer_than_weekly_makes_a_change_wait_half_its_period(release, days):
+    last = parse_model(model_text(Answers({"release": release}))).stations[-1]
+    assert (last.name, last.servers) == ("release", "unlimited")
+    assert last.time.mean_us == days / 2 * 86_400e6

@@ -48,6 +48,10 @@ class Answer(Verdict):
     @abstractmethod
     def tables(self) -> list[Table]: ...
 
+    def details(self) -> list[Claim]:
+        """Those of the claims that can wait until after the picture."""
+        return []
+
     @abstractmethod
     def provenance(self) -> Provenance: ...
 

@@ -15,6 +15,7 @@ from flatout.spec.model import Model
 from flatout.spec.reader import located
 from flatout.spec.settings import spans
 from flatout.spec.traffic import demand_per_us, traffic
+from flatout.spec.words import duration_words
 
 _NUMBER = r"([0-9]{1,12}(?:\.[0-9]{1,12})?)"
 _SHARE = re.compile(
@@ -133,8 +134,19 @@ class Target:
             return f"{amount}{whose} within {Duration(self.within_us)}"
         return f"{amount} deploys a day"
 
+    def words(self, amount: str = "") -> str:
+        """For a sentence: "85% of feature tickets within 3 days"."""
+        if not self.within_us:
+            return self.phrase(amount or self._amount)
+        whose = f"{self.kind} tickets".strip()
+        return f"{amount or self._amount} of {whose} within {duration_words(self.within_us)}"
+
+    @property
+    def _amount(self) -> str:
+        return f"{100 * self.at_least:g}%" if self.within_us else f"{self.at_least:g}"
+
     def __str__(self) -> str:
-        return self.phrase(f"{100 * self.at_least:g}%" if self.within_us else f"{self.at_least:g}")
+        return self.phrase(self._amount)
 
 
 def likely_targets(model: Model) -> list[str]:

@@ -163,7 +163,8 @@ export class Controls {
     const { part } = controls[0];
     const label = `Edit ${part[1] ? name : "the run"}`;
     const edit = iconButton("edit", label, () => openPanel("edit", ...part));
-    const head = html("div", { class: "heading" }, html("h3", { title: name }, name), edit);
+    const title = html("h3", { title: name }, part[1] || name);
+    const head = html("div", { class: "heading" }, title, edit);
     const parameters = controls.map((control) => this.newParameter(control));
     const group = html("div", { class: "group" }, head, ...parameters);
     const [key, folded] = [`${part}`, controls.filter(({ main }) => !main).length];

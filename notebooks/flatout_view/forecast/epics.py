@@ -16,6 +16,7 @@ from flatout_view.report.markup import card, paragraph, tag
 from flatout_view.report.plot import Spot, line, plot, stretched
 from flatout_view.report.scales import Scale
 
+_DATES = ("50% by", "85% by")
 _MOST_ROWS = 100
 _MOST_HOLDING = 5
 _MOST_STEPS = 300
@@ -35,7 +36,8 @@ def epics_html(found: Forecast, log: Log) -> str:
 
 def epics_table(found: Forecast, log: Log, epics: tuple[Epic, ...], *, has_buttons: bool) -> str:
     assert found.epics
-    has_dates = any(any(each.dates) for each in epics)
+    # A confidence at which no epic has a date gets no column.
+    dated = [at for at in range(len(_DATES)) if any(each.dates[at] for each in epics)]
 
     def row(epic: Epic) -> str:
         name = escape(epic.name)
@@ -43,14 +45,14 @@ def epics_table(found: Forecast, log: Log, epics: tuple[Epic, ...], *, has_butto
             name = f'<button type="button" data-epic="{name}">{name}</button>'
         name += epic_title_html(log, epic.name)
         name += f" {tag('idle', 'plain')}" * (not epic.is_under_way)
-        dates = (_date(found, t_us) for t_us in epic.dates if has_dates)
+        dates = (_date(found, epic.dates[at]) for at in dated)
         cells = (f"{epic.done:,}", f"{len(epic.open):,}", chance_words(epic.chance), *dates)
         return (
             f'<tr><th scope="row">{name}</th>{"".join(f"<td>{escape(c)}</td>" for c in cells)}</tr>'
         )
 
     heads = ["Epic", "Done", "Open", f"Chance {found.ask.deadline(found.by_us)}"]
-    heads += ["50% by", "85% by"] * has_dates
+    heads += [_DATES[at] for at in dated]
     head = "".join(f'<th scope="col">{escape(text)}</th>' for text in heads)
     body = "".join(map(row, epics))
     table = (
@@ -63,7 +65,7 @@ def epics_table(found: Forecast, log: Log, epics: tuple[Epic, ...], *, has_butto
 
 def _date(found: Forecast, t_us: int | None) -> str:
     if t_us is None:
-        return "none"
+        return "too far"
     moment = found.ask.calendar.moment(t_us - 1)
     return f"{moment.day} {moment:%b %Y}" if moment else rounded(t_us - found.ask.now_us)
 

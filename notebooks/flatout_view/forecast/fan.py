@@ -41,9 +41,10 @@ def forecast_html(found: Forecast, log: Log | None = None, *, folds_notes: bool 
     cards = (
         burn_up_card(found, found.epic, log) + holding_card(found, found.epic, log) if log else ""
     )
-    return (
-        f'{said}<div class="a-cards">{cards}</div>{paragraph(found.record_verdict, "text")}{notes}'
-    )
+    # The verdict itself says when this record is poor.
+    remarks = [*filter(None, [found.record_verdict]), *found.notes]
+    notes = notes_html(remarks, "Its record, and what it assumes" * folds_notes)
+    return f'{said}<div class="a-cards">{cards}</div>{notes}'
 
 
 def notes_html(notes: Sequence[str], fold: str) -> str:

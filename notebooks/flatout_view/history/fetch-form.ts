@@ -94,6 +94,7 @@ export class FetchForm {
     if (hadFocus && state.is_busy !== before.is_busy)
       (state.is_busy ? this.stop : this.start).focus();
     this.share.hidden = !state.link;
+    this.element.classList.toggle("used", Boolean(state.is_busy || state.link || state.problem));
     if (state.share === null) this.bar.removeAttribute("value");
     else this.bar.value = state.share;
     if (state.text !== before.text) setText(this.said, state.text);

@@ -66,7 +66,8 @@ def _is_filtered_out(reading: Reading) -> bool:
 
 
 def replay_html(found: Import, is_shown: bool) -> str:
-    stations = paragraph(f"The replay has these stations: {', '.join(found.log.header.stations)}.")
+    names = found.log.header.stations
+    stations = paragraph(f"Its stages are {', '.join(names)}.") if names[1:] else ""
     buttons = actions(
         press("Go to the replay", "replay")
         if is_shown

@@ -39,7 +39,7 @@ def welcome_html(held: Reading | None = None, replaced: str = "", *, is_read: bo
     )
     title = held.title if held else "Drop one or more files here"
     if is_read:
-        return f'<div class="h-source"><b>{escape(title)}</b>{buttons}</div>'
+        return f'<div class="h-source" data-read><b>{escape(title)}</b>{buttons}</div>'
     size = (
         f"CSV, TSV, xlsx, JSON or XES, up to {limits.IMPORT_BYTES_IN_PAGE // 10**6} MB and "
         f"{limits.IMPORT_ROWS_IN_PAGE // 10**6} million rows. {FILES_GO}"

@@ -42,8 +42,12 @@ def answer_html(
         if not each.is_drawn
     )
     tables = folded("In figures", tables) if interactive and tables else tables
-    verdict = paragraph(worded([Claim(answer.verdict), *warnings]), "verdict")
-    return f'<div class="a-answer">{verdict}{charts}{tables}</div>'
+    details = answer.details() if interactive else []
+    first = [claim for claim in answer.claims() if claim not in details]
+    verdict = paragraph(worded([*first, *warnings]), "verdict")
+    told = "".join(paragraph(claim.text, "text") for claim in details)
+    more = folded("More on this answer", told) if told else ""
+    return f'<div class="a-answer">{verdict}{charts}{more}{tables}</div>'
 
 
 def answers_css() -> str:

@@ -74,7 +74,7 @@ def curve_html(sweep: Sweep, interactive: bool) -> str:
     legend = {"a-dot a-accent": "simulated mean", "a-key-band": OF_THE_MEAN}
     legend |= {f"a-key-kind a-kind-{at}": kind for at, kind in enumerate(by_kind)}
     if target:
-        legend["a-key-target"] = f"target: {target}"
+        legend["a-key-target"] = f"target: {target.words()}"
     if any(value is not None for value in expected):
         legend["a-key-theory"] = "theory, with the notes below" if sweep.theory_notes else "theory"
     if any(point.trial.overloaded for point in points):

@@ -7,7 +7,7 @@ from flatout.experiments.sweep.sweep import Sweep
 from flatout.spec.network import called
 from flatout_view.report.curve import curve_html
 from flatout_view.report.heat_map import heat_map_html
-from flatout_view.report.markup import actions, card, load_button, paragraph
+from flatout_view.report.markup import actions, card, folded, load_button, paragraph
 from flatout_view.report.scales import Scale
 from flatout_view.report.strips import Strip, bar, rule, strips
 
@@ -18,7 +18,8 @@ def picture(sweep: Sweep, interactive: bool) -> str:
         against = curve_html(replace(sweep, metric=found.target.metric), interactive)
         beside = drawn * (sweep.metric != found.target.metric)
         drawn = f'<div class="a-cards">{against}{beside}</div>{_raises(found, interactive)}'
-    return drawn + "".join(map(paragraph, sweep.notes()))
+    notes = "".join(map(paragraph, sweep.notes()))
+    return drawn + (folded("About the curve", notes) if notes and interactive else notes)
 
 
 def _raises(found: Ceiling, interactive: bool) -> str:

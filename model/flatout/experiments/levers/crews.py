@@ -70,6 +70,9 @@ def hours_phrase(hours: float) -> str:
     return f", for {amount} more hours of people's time a week" if hours else ""
 
 
+_SAY_TOO_LITTLE = ("person", "run")
+
+
 def cost_lines(model: Model) -> dict[str, str]:
     """What each metric of a station's or a pool's cost is called, such as "engineers"."""
     priced = [(at, pool) for at, pool in enumerate(pools_of(model)) if pool.cost]
@@ -77,7 +80,9 @@ def cost_lines(model: Model) -> dict[str, str]:
     lines = {}
     for at, pool in priced:
         is_shared = at >= len(model.stations)
-        place = f" {'in' if is_shared else 'at'} {pool.name}" * (roles.count(pool.role) > 1)
+        place = f" {'in' if is_shared else 'at'} {pool.name}" * (
+            roles.count(pool.role) > 1 or pool.role in _SAY_TOO_LITTLE
+        )
         name = (
             called(pool.role) + place
             if pool.role

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, islice, takewhile
 from typing import Any, NamedTuple
 
 from flatout.experiments.answers import Table, slow_to_settle
@@ -88,36 +88,53 @@ class Ceiling:
         return next((each for each in self.raises if each.steps > 0), None)
 
     def claims(self) -> Iterator[Claim]:
+        yield from self._answer()
+        yield from self.details()
+
+    def _answer(self) -> Iterator[Claim]:
         if (last := self.last) is None:
             yield self._out_of_reach()
             return
         yield Claim(self._opening(last), Says.MEETS, (last.value,))
         if self.beyond:
             yield Claim(self._past_that(last), Says.MISSES, (self.beyond[0].value,))
-            yield from map(Claim, filter(None, [self._doubt(), self._limit()]))
-        yield from slow_to_settle(last.trial, f"At {last.said}")
-        yield from map(Claim, filter(None, [self._cost(last)]))
-        yield from self._raised()
+            yield from map(Claim, filter(None, [self._limit()]))
+        yield from islice(self._raised(), 1)
+
+    def details(self) -> Iterator[Claim]:
+        """The last of the claims, which a page folds."""
+        if (last := self.last) is None:
+            return
+        yield from islice(self._raised(), 1, None)
+        yield from map(
+            Claim, filter(None, [self._doubt() if self.beyond else "", self._cost(last)])
+        )
+        yield from slow_to_settle(last.trial, self._at(last))
+
+    def _at(self, point: Point) -> str:
+        role = self.axis.role
+        return f"With {point.said} {called(role, int(point.value))}" if role else f"At {point.said}"
 
     def _opening(self, last: Point) -> str:
         first, role = self.meeting[0], self.axis.role
         if role and first is self.points[0]:
             count = f"{last.said} {called(role, float(last.value))}"
             most = count if self.beyond else f"at least {count}, the most that was tried,"
-            return f"This team can take {most} and still ship {self.target}."
+            return f"This team can take {most} and still ship {self.target.words()}."
         span = (
             f"up to {last.said}" if first is self.points[0] else f"from {first.said} to {last.said}"
         )
         span = last.said if first is last and first is not self.points[0] else span
         end = "" if self.beyond else ", the most that was tried"
-        return f"The target of {self.target} is met where the {self.axis.label} is {span}{end}."
+        where = f"where the {self.axis.label} is {span}{end}"
+        return f"The target of {self.target.words()} is met {where}."
 
     def _out_of_reach(self) -> Claim:
         target = self.target
         nearest = max(self.points, key=lambda point: point.trial.mean(target.metric) or 0)
-        reached = target.phrase(target.amount(nearest.trial.mean(target.metric) or 0))
+        reached = target.words(target.amount(nearest.trial.mean(target.metric) or 0))
         text = f"No {self.axis.label} from {self.points[0].said} to {self.points[-1].said}"
-        text += f" meets {target}. The nearest is {reached}, at {nearest.said}"
+        text += f" meets {target.words()}. The nearest is {reached}, at {nearest.said}"
         text += ", where the backlog grows." if nearest.trial.overloaded else "."
         return Claim(text, Says.OUT_OF_REACH)
 
@@ -158,13 +175,16 @@ class Ceiling:
         return f", and each further {role} adds {share:.0%} as much as the earlier ones did"
 
     def _doubt(self) -> str:
-        under = f"under {self.meeting[0].said}"
-        low, high = (point.said if point else under for point in self.doubt)
-        texts = [f"Chance in the runs puts it between {low} and {high}."] * (low != high)
+        low, high = self.doubt
+        texts = []
+        if low is None:
+            texts.append(f"More runs might show that even {self.meeting[0].said} misses it.")
+        elif high and low is not high:
+            texts.append(f"Chance in the runs puts the limit between {low.said} and {high.said}.")
         if self.with_error:
             slower, quicker = (each.reach for each in self.with_error)
             longer = f"{self.with_error[0].name} {ERROR:.0%} longer than modelled"
-            texts.append(f"It is {slower} if {longer}, and {quicker} if {ERROR:.0%} less.")
+            texts.append(f"The limit is {slower} if {longer}, and {quicker} if {ERROR:.0%} less.")
         return " ".join(texts)
 
     def _limit(self) -> str:
@@ -188,22 +208,24 @@ class Ceiling:
         money = describe(COST).text
         parts = [f"{money(lines[n])} for {n}" for n in sorted(lines, key=lambda n: -lines[n])]
         split = f": {listed(parts)}" if parts[1:] else f", all for {next(iter(lines))}"
-        return f"At {last.said}, it costs {money(sum(lines.values()))} a day{split}."
+        return f"{self._at(last)}, the team costs {money(sum(lines.values()))} a day{split}."
 
     def _raised(self) -> Iterator[Claim]:
         if (best := self.best_raise) is None:
             if self.raises:
-                yield Claim("No single change that was tried raises it.", Says.UNPROVEN)
+                yield Claim("No single change that was tried raises the limit.", Says.UNPROVEN)
             return
         is_beaten = any(each.steps > best.steps for each in self.raises)
         which = "Of the changes without a catch, the one" if is_beaten else "The single change"
-        text = f"{which} that raises it most, to {best.reach}, is {best.label}"
+        text = f"{which} that raises the limit most, to {best.reach}, is {best.label}"
         text += hours_phrase(best.extra_hours) + f", but {best.catch}" * bool(best.catch)
         yield Claim(f"{text}.", Says.BEST, (best.name,))
         alike = (each for each in self.raises if each is not best and each.catch == best.catch)
         if level := [each for each in alike if each.steps >= max(best.steps - 1, 1)]:
             names = listed([each.label + hours_phrase(each.extra_hours) for each in level])
-            yield Claim(f"It is about level with {names}.", Says.TIED, tuple(e.name for e in level))
+            yield Claim(
+                f"That change is about level with {names}.", Says.TIED, tuple(e.name for e in level)
+            )
 
     def tables(self) -> list[Table]:
         if not (self.raises and self.last):

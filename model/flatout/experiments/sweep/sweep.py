@@ -48,6 +48,9 @@ class Sweep(Answer):
         last = self.ceiling and self.ceiling.last
         return plain_value(last.value) if last else None
 
+    def details(self) -> list[Claim]:
+        return list(self.ceiling.details()) if self.ceiling else []
+
     @property
     def is_complete(self) -> bool:
         return len(self.points) == math.prod(len(axis.texts) for axis in self.axes)
@@ -58,9 +61,8 @@ class Sweep(Answer):
         claims = self._shape()
         if self.target and self.is_complete:
             count = sum(self.target.is_met(point.trial) for point in self.points.values())
-            claims.append(
-                Claim(f"{self.target} is met at {count:,} of the {len(self.points):,} points.")
-            )
+            where = f"{count:,} of the {len(self.points):,} points"
+            claims.append(Claim(f"{self.target.words()} is met at {where}."))
         return [*claims, *self._remarks]
 
     def _shape(self) -> list[Claim]:
@@ -166,7 +168,7 @@ class Sweep(Answer):
             request |= {"target": str(self.target), "options": list(self._options)}
         if self.ceiling:
             role = self.axes[0].role
-            question = f"How far can the {settings} go and still meet {self.target}?"
+            question = f"How far can the {settings} go and still meet {self.target.words()}?"
             question = f"How many {called(role)} can this team take?" if role else question
         return Provenance("sweep", request | {"hold": self._is_held}, question, _METHOD)
 

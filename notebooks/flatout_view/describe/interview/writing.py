@@ -37,7 +37,8 @@ def model_text(answers: Answers) -> str:
 
 
 def target_of(answers: Answers) -> str:
-    return f"85% of {OWN_KIND} within {answers['target_days']:g}d"
+    days = answers["target_days"]
+    return f"85% of {OWN_KIND} tickets within {days:g} day{'s' * (days != 1)}"
 
 
 def _pools(answers: Answers) -> list[_Line]:
@@ -135,7 +136,7 @@ def _stations(answers: Answers, pools: list[str]) -> list[_Line]:
         train = {"servers": 1, "role": "train", "departs": [departs], "time": "30m"}
         lines.append(("", {"name": "release"} | train | {"assumed": ["time"]}))
     elif days:
-        wait = {"servers": "unlimited", "time": {"uniform": {"low": "0s", "high": f"{days}d"}}}
+        wait = {"servers": "unlimited", "time": {"uniform": ["0s", f"{days}d"]}}
         said = f"The wait for a release that comes every {days} days."
         lines.append((said, {"name": "release"} | wait | {"assumed": []}))
     # The mark reads best at the end of its line.
