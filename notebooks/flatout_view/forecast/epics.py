@@ -65,7 +65,7 @@ def epics_table(found: Forecast, log: Log, epics: tuple[Epic, ...], *, has_butto
 
 def _date(found: Forecast, t_us: int | None) -> str:
     if t_us is None:
-        return "too far"
+        return "unknown"
     moment = found.ask.calendar.moment(t_us - 1)
     return f"{moment.day} {moment:%b %Y}" if moment else rounded(t_us - found.ask.now_us)
 
