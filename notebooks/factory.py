@@ -115,7 +115,7 @@ def _(page):
 @app.cell
 def _(mo, page):
     charts = mo.ui.switch(page.is_editing(), label="Draw the log up to the playhead with Altair")
-    charts
+    mo.Html(f'<section aria-label="Charts in Python">{charts}</section>')
     return (charts,)
 
 

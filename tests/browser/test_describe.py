@@ -38,6 +38,9 @@ def test_the_run_follows_each_answer_by_keyboard_and_the_team_is_kept(warm):
     warm.sees("5 people cannot ship 90 a week")
     warm.press("Undo the last change")
     expect(page.get_by_role("spinbutton", name="Changes in a week")).to_have_value("13")
+    warm.press("6. How is CI?")
+    keys.press("Enter")
+    expect(page.get_by_role("button", name="Add a step")).to_be_focused()  # and is not pressed
     warm.press("Close")
 
     warm.pick("flaky-ci")
@@ -89,7 +92,7 @@ def test_an_option_is_made_without_its_path(warm):
     page.get_by_label("What to change").select_option(label="number of reviewers")
     page.get_by_label("Its new value").fill("5")
     page.keyboard.press("Enter")
-    warm.sees("setting the number of reviewers to 5 (5 reviewers)")
+    warm.sees("having 5 reviewers")
 
 
 def test_a_reload_keeps_the_team_its_draft_and_undo(read):

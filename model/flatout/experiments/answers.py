@@ -49,7 +49,7 @@ class Answer(Verdict):
     def tables(self) -> list[Table]: ...
 
     def details(self) -> list[Claim]:
-        """Those of the claims that can wait until after the picture."""
+        """What a page folds away beneath the picture, though it be among the claims."""
         return []
 
     @abstractmethod

@@ -23,7 +23,7 @@ export function openPanel(...subject: string[]): void {
 /** Opens a tab with this question, which is a link's query. */
 export function askQuestion(query: string): void {
   dispatchEvent(new CustomEvent(ASK_EVENT, { detail: query }));
-  goTo("replay");
+  goTo("decide");
 }
 
 export function onQuestion(listener: (query: string) => void, signal: AbortSignal): void {

@@ -7,7 +7,7 @@ from flatout.experiments.sweep.sweep import Sweep
 from flatout.spec.network import called
 from flatout_view.report.curve import curve_html
 from flatout_view.report.heat_map import heat_map_html
-from flatout_view.report.markup import actions, card, folded, load_button, paragraph
+from flatout_view.report.markup import actions, card, load_button, paragraph
 from flatout_view.report.scales import Scale
 from flatout_view.report.strips import Strip, bar, rule, strips
 
@@ -18,8 +18,7 @@ def picture(sweep: Sweep, interactive: bool) -> str:
         against = curve_html(replace(sweep, metric=found.target.metric), interactive)
         beside = drawn * (sweep.metric != found.target.metric)
         drawn = f'<div class="a-cards">{against}{beside}</div>{_raises(found, interactive)}'
-    notes = "".join(map(paragraph, sweep.notes()))
-    return drawn + (folded("About the curve", notes) if notes and interactive else notes)
+    return drawn + ("" if interactive else "".join(map(paragraph, sweep.notes())))
 
 
 def _raises(found: Ceiling, interactive: bool) -> str:
@@ -35,7 +34,7 @@ def _raises(found: Ceiling, interactive: bool) -> str:
             bar(scale, 0, each.steps),
             f"meets the target up to {each.reach}",
             each.reach,
-            ", ".join(filter(None, [price, "with a catch" * bool(each.catch)])),
+            ", ".join(filter(None, [price, f"but {each.catch}" * bool(each.catch)])),
             "plain" if each.steps <= 0 else "warning" if each.catch else "good",
             button * interactive,
         )

@@ -49,7 +49,7 @@ class Sweep(Answer):
         return plain_value(last.value) if last else None
 
     def details(self) -> list[Claim]:
-        return list(self.ceiling.details()) if self.ceiling else []
+        return [*(self.ceiling.details() if self.ceiling else ()), *map(Claim, self.notes())]
 
     @property
     def is_complete(self) -> bool:

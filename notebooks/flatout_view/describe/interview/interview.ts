@@ -110,8 +110,10 @@ export class Interview implements Panel {
     private readonly bridge: Bridge<Traits>,
     private readonly close: () => void,
   ) {
-    this.form.element.addEventListener("keydown", ({ key, target }) => {
+    this.form.element.addEventListener("keydown", (event) => {
+      const { key, target } = event;
       if (key !== "Enter" || !(target instanceof HTMLInputElement)) return;
+      event.preventDefault(); // or the same press works a button of the next question
       target.dispatchEvent(new Event("change"));
       this.turn(1);
     });
@@ -215,8 +217,8 @@ export class Interview implements Panel {
         const { message } = error as Error;
         this.refusal = { path, text: `${message[0].toUpperCase()}${message.slice(1)}.` };
       }
-      this.unanswered--;
-      this.draw();
+      // An earlier answer's reply would put old values back into boxes that were typed in since.
+      if (--this.unanswered === 0 || this.refusal) this.draw();
     });
     return this.answered;
   }
