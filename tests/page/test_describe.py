@@ -291,3 +291,13 @@ def test_a_release_rarer_than_weekly_makes_a_change_wait_half_its_period(release
     last = parse_model(model_text(Answers({"release": release}))).stations[-1]
     assert (last.name, last.servers) == ("release", "unlimited")
     assert last.time.mean_us == days / 2 * 86_400e6
+
+
+@pytest.mark.parametrize(("away", "later"), [(6, -8), (2, 8), (11, 6)])
+def test_two_time_zones_share_the_work_and_the_headline_counts_both(away, later):
+    given = {"engineers": 15, "elsewhere": away, "later": later, "agents": 1}
+    found = flatout.replicate(parse_model(model_text(Answers(given))), runs=2)
+    busy = [found.settled[f"pools.zone-{n}.utilization"].mean for n in (1, 2)]
+    assert abs(busy[0] - busy[1]) < 0.25
+    together = (busy[0] * (15 - away) + busy[1] * away) / 15
+    assert f"the engineers {together:.0%} busy" in found.headline

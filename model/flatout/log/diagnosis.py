@@ -22,6 +22,7 @@ from flatout.log.header import Header
 from flatout.log.metrics import Metrics
 from flatout.spec.durations import DAY
 from flatout.spec.features import unknown_to
+from flatout.spec.hours import ALWAYS
 from flatout.spec.keys import Reader
 from flatout.spec.model import Model
 from flatout.spec.network import limit_name
@@ -119,7 +120,7 @@ def diagnose(
     if demand < capacity and outgrows_wip_limit(model):
         return Diagnosis(True, "The WIP limit is the bottleneck")
     if is_floor and (demand < capacity or is_backlog):
-        return _from_the_runs(model, limit, _busy(metrics, model, tightest), is_known=is_known)
+        return _from_the_runs(metrics, model, tightest, is_known=is_known)
     if math.isinf(capacity):
         return Diagnosis(False, KEEPS_UP)
     if impatient and not is_backlog and demand >= capacity:
@@ -135,13 +136,15 @@ def diagnose(
     return Diagnosis(False, f"{KEEPS_UP}{just}{load if is_exact else ''}")
 
 
-def _from_the_runs(model: Model, busiest: str, share: float, *, is_known: bool) -> Diagnosis:
+def _from_the_runs(metrics: Metrics, model: Model, index: int, *, is_known: bool) -> Diagnosis:
     """An endless supply ships more wherever it waits less, but little more unless that is full."""
+    busiest, share = _name_at(model, index), _busy(metrics, model, index)
     has_demand = demand_per_us(model) > 0
     if model.arrivals.backlog or (share >= SATURATED and not has_demand):
         return Diagnosis(False, f"The bottleneck is {busiest}")
     if share >= SATURATED and not is_known:
         return Diagnosis(False, f"Work waits for {busiest}, {_ONLY_LONGER}", is_in_doubt=True)
+    share = _busy_together(metrics, model, index)
     return Diagnosis(False, KEEPS_UP + f", with {busiest} {share:.0%} busy" * bool(share))
 
 
@@ -169,6 +172,19 @@ def _busy(metrics: Metrics, model: Model, index: int) -> float:
     station = model.stations[index]
     names = [f"pools.{pool}" for pool in station.pools] or [station.name]
     return min(metrics[f"{name}.utilization"] or 0 for name in names)
+
+
+def _busy_together(metrics: Metrics, model: Model, index: int) -> float:
+    """Of all who could serve there, by their hours."""
+    hours = {
+        pool.name: pool.servers * (pool.hours or ALWAYS).weekly_us
+        for pool in model.pools
+        if pool.name in model.stations[index].pools and isinstance(pool.servers, int)
+    }
+    if not sum(hours.values()):
+        return _busy(metrics, model, index)
+    busy = sum((metrics[f"pools.{name}.utilization"] or 0) * each for name, each in hours.items())
+    return busy / sum(hours.values())
 
 
 def _seen_to_fall_behind(

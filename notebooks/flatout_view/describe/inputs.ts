@@ -176,7 +176,7 @@ function week(areMoments: boolean): Make<"hours" | "departures"> {
       send(typed.split(";").flatMap((each) => each.trim() || [])),
     );
     const unfold = button(
-      { "aria-label": `Pick ${label} on the week` },
+      { "aria-label": `${label}: Pick on the week` },
       () => {
         [unfold.hidden, picture.element.hidden] = [true, false];
         picture.focus();

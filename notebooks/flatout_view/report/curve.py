@@ -45,6 +45,12 @@ def curve_html(sweep: Sweep, interactive: bool) -> str:
     drawn = list(kinds.items())[:_MOST_KINDS]
     by_kind = {kind: [point.trial.mean(name) for point in points] for kind, name in drawn}
     target = sweep.target if sweep.target and sweep.target.metric == metric else None
+    is_deadline = bool(target and target.within_us)
+    # An overloaded line's share so far would only go on falling, and would bend the curve back up.
+    for at in (at for at, point in enumerate(points) if is_deadline and point.trial.overloaded):
+        means[at], lows[at], highs[at] = 0, None, None
+        for values in by_kind.values():
+            values[at] = None
     y = _up(
         metric,
         [*means, *chain(*by_kind.values()), target.at_least if target else None],
@@ -78,7 +84,7 @@ def curve_html(sweep: Sweep, interactive: bool) -> str:
     if any(value is not None for value in expected):
         legend["a-key-theory"] = "theory, with the notes below" if sweep.theory_notes else "theory"
     if any(point.trial.overloaded for point in points):
-        legend["a-overloaded"] = "overloaded: the backlog grows"
+        legend["a-overloaded"] = "overloaded: the backlog grows" + ", and it misses" * is_deadline
     title = _title(sweep, means)
     subtitle = progress(sweep, len(axis.texts))
     subtitle += " Along the top is the bottleneck." * (
@@ -155,4 +161,4 @@ def _title(sweep: Sweep, means: list[float | None]) -> str:
     noise = 0.03 * (most - least)
     if sweep.axes[0].numbers and (min(steps) >= -noise or max(steps) <= noise):
         return f"As the {setting} goes up, {name} {'rises' if sum(steps) > 0 else 'falls'}"
-    return f"The highest {name}, {describe(metric).text(most)}, is with {setting} at {point.said}"
+    return f"The highest {name}, {describe(metric).text(most)}, is {point.place}"

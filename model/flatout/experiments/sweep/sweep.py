@@ -168,7 +168,8 @@ class Sweep(Answer):
             request |= {"target": str(self.target), "options": list(self._options)}
         if self.ceiling:
             role = self.axes[0].role
-            question = f"How far can the {settings} go and still meet {self.target.words()}?"
+            goal = self.ceiling.target.words()
+            question = f"How far can the {settings} go and still meet {goal}?"
             question = f"How many {called(role)} can this team take?" if role else question
         return Provenance("sweep", request | {"hold": self._is_held}, question, _METHOD)
 

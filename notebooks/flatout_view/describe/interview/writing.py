@@ -16,10 +16,12 @@ _Line = tuple[str, dict[str, Any]]
 
 def model_text(answers: Answers) -> str:
     pools = _pools(answers)
+    # The first that has someone free gets the work, so that must be the larger.
+    by_size = sorted((pool for _, pool in pools), key=lambda pool: -pool["servers"])
     lists = {
         "pools": pools,
         "kinds": _kinds(answers),
-        "stations": _stations(answers, [pool["name"] for _, pool in pools]),
+        "stations": _stations(answers, [pool["name"] for pool in by_size]),
     }
     lines = [
         "# A key under `assumed` is a default, not an answer. Measure those first.",
@@ -60,13 +62,29 @@ def _pools(answers: Answers) -> list[_Line]:
     ]
 
 
-def _later(hours: list[str], by_hours: float) -> list[str]:
-    """The same shifts, some hours later. Those that start alike are named together."""
+def _picking_hours(answers: Answers) -> list[str]:
+    """Each zone picks up new work in proportion to its people, or one would have it all."""
+    hours, later = answers["hours"], answers["later"]
+    away, here = answers["elsewhere"], answers["engineers"] - answers["elsewhere"]
+    if not (away and later):
+        return list(hours)
+    # The smaller zone picks in the part of its day that is furthest from the other's.
+    if away <= here:
+        return [*hours, *_later(hours, later, away / here, keeps_end=later > 0)]
+    return [*_later(hours, 0, here / away, keeps_end=later < 0), *_later(hours, later)]
+
+
+def _later(
+    hours: list[str], by_hours: float, share: float = 1, *, keeps_end: bool = False
+) -> list[str]:
+    """A share of each shift, some hours later. Those that start alike are named together."""
     days: dict[str, list[str]] = {}
     for opens, closes in Hours(hours).spans:
         for start in range(opens // MINUTE, closes // MINUTE, 1440):
-            length = min(closes // MINUTE - start, 1440)
-            day, since = divmod((start + round(by_hours * 60)) % (7 * 1440), 1440)
+            whole = min(closes // MINUTE - start, 1440)
+            length = min(max(round(whole * share / 15) * 15, 15), whole) if share < 1 else whole
+            shift = round(by_hours * 60) + (whole - length) * keeps_end
+            day, since = divmod((start + shift) % (7 * 1440), 1440)
             for part in (length,) if length < 1440 else (720, 720):
                 until = (since + part - 1) % 1440 + 1
                 span = f"{since // 60:02}:{since % 60:02}-{until // 60:02}:{until % 60:02}"
@@ -77,7 +95,8 @@ def _later(hours: list[str], by_hours: float) -> list[str]:
 
 
 def _kinds(answers: Answers) -> list[_Line]:
-    own = {"name": OWN_KIND, "rate": f"{answers['shipped']:g} a week", "hours": answers["hours"]}
+    own: dict[str, Any] = {"name": OWN_KIND, "rate": f"{answers['shipped']:g} a week"}
+    own["hours"] = _picking_hours(answers)
     size = answers["agent_size"]
     agent = {"name": AGENT_KIND, "at_once": answers["agents"], "role": "agent", "until": "ci"}
     agent["size"] = {"lognormal": {"median": size, "p90": round(2.5 * size, 3)}}

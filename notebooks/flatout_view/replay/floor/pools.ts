@@ -60,7 +60,8 @@ export class PoolCard {
     const meta = scene.meta.pools[pool];
     const [posts, servers] = [postsOf(scene, pool, t_us), serversAt(meta, t_us)];
     const count = servers === null ? "unlimited" : withSeparators(servers);
-    setText(this.size, `${count} ${meta.role[servers === 1 ? 0 : 1]}`);
+    const role = meta.role[servers === 1 ? 0 : 1];
+    setText(this.size, meta.role[1] === meta.name ? count : `${count} ${role}`);
     const words = poolWords(scene, pool, posts, t_us);
     setText(this.words, words);
     setAttributes(this.words, { title: words });
