@@ -396,6 +396,8 @@ def test_a_reply_that_is_only_a_message_is_an_error():
         ("cut:schedule cut:withdraw weld:start", (0, 1, 0)),
         ("cut:start cut:complete weld:schedule", (0, 1, 0)),
         ("cut:schedule weld:schedule cut:start cut:complete", (1, 0, 0)),
+        ("CUT:start cut.:complete weld:schedule Weld:start weld:complete", (1, 0, 0)),
+        ("cut:start CUT:complete", (1, 0, 0)),
         ("cut:start cut:manualskip", (1, 0, 0)),
         ("cut:start cut:complete weld:autoskip", (1, 0, 0)),
     ],

@@ -19,7 +19,7 @@ from flatout.history.importing.recognising.statuses import (
 )
 from flatout.history.importing.recognising.words import words_of
 from flatout.history.importing.roles import Role
-from flatout.history.importing.table import BLANKS, Integers, Mask, keyword
+from flatout.history.importing.table import BLANKS, Integers, Mask, Numbering, keyword
 from flatout.history.importing.tickets.fates import Meanings, Statuses
 from flatout.history.importing.tickets.naming import kinds_of, labels
 from flatout.history.importing.tickets.sheet import Sheet
@@ -70,7 +70,9 @@ def _read(sheet: Sheet, context: Context) -> Journeys:
     clock, chosen = context.clock, context.statuses
     cases, case = named(sheet, "case")
     activities, activity = named(sheet, "activity")
-    enabled_us, start_us, end_us, rows, awaited = _spans(sheet, clock, case, activity)
+    spellings = Numbering()
+    alike_activity = np.array([spellings[keyword(name)] for name in activities])[activity]
+    enabled_us, start_us, end_us, rows, awaited = _spans(sheet, clock, case, alike_activity)
     if (start_us == MISSING).all() and _are_statuses(sheet, activities, case, activity, end_us):
         sheet.remarks.append(
             f"{sheet.header('activity')} holds statuses, so each row is when a ticket entered one."
@@ -214,6 +216,7 @@ def _spans(
             elif waiting:
                 start_us[row], is_work[waiting[0]] = start_us[waiting[0]], False
                 enabled_us[row] = enabled_us[waiting.popleft()]
+                scheduled.pop(work, None)  # it was handed on while under way
         awaited = [each for (each, _), at_us in scheduled.items() if at_us >= worked_us[each]]
         has_no_work = ~np.isin(case, case[sheet.used & is_work])
         sheet.skip(has_no_work, "its case is scheduled, and no work on it has started")
