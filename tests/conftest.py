@@ -1,5 +1,6 @@
 """Fixtures for tests of the built site. Each imports what it needs, so other tests pay nothing."""
 
+import gc
 from contextlib import ExitStack
 from functools import partial
 
@@ -17,6 +18,11 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"site", "browser"} & set(item.fixturenames) or item.path.parent.name == "site":
             item.add_marker("page")
+
+
+def pytest_collection_finish():
+    """Or else every full collection of garbage walks all the modules and tests again."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
