@@ -55,6 +55,11 @@ def test_theory_gives_no_figure_for_a_new_key(part):
     assert path in found.verdict
 
 
+def test_each_key_of_todays_model_has_its_row():
+    assert [place for place, readers in KNOWN_TO.items() if readers is Reader.NOBODY] == []
+    assert "stations.by_kind.rework.chance" in KNOWN_TO
+
+
 def test_teaching_one_engine_a_key_teaches_nobody_else(monkeypatch):
     model, _ = with_a_new_key(Station)
     monkeypatch.setitem(KNOWN_TO, "stations.luck", Reader.SIMPY)
