@@ -41,10 +41,12 @@ def people_html(
     """`unused` has those that the data gave and the fit left out."""
 
     def count_box(name: str, count: int | None) -> str:
-        hint = f"{unused[name]} seen, not used" if name in unused else "none: a delay"
-        people = box(name, STATION + name, str(count or ""), f'{_COUNT} placeholder="{hint}"')
+        hint = f"{unused[name]} seen, not used" if name in unused else "not known"
+        people = box(
+            f"People at {name}", STATION + name, str(count or ""), f'{_COUNT} placeholder="{hint}"'
+        )
         hint = 'type="text" placeholder="such as 30m"'
-        work = box(f"Work a ticket at {name}", EFFORT + name, efforts.get(name, ""), hint)
+        work = box(f"Hands-on time at {name}", EFFORT + name, efforts.get(name, ""), hint)
         return f'<div class="h-pair">{people}{work}</div>'
 
     boxes = "".join(count_box(name, count) for name, count in counts.items())
