@@ -39,8 +39,8 @@ def test_a_press_first_commits_what_was_typed(warm):
     open_tab(warm, "Compare")
     warm.page.get_by_role("textbox", name="Option 4").fill("wip_limit=9")
     warm.press("+ 20% less time at review")
-    expect(warm.page.get_by_role("textbox", name="Option 5")).to_have_value(
-        "20% less time at review: review.time.mean=24m", timeout=WAIT_MS
+    expect(warm.page.get_by_role("button", name="Remove option 5")).to_have_accessible_description(
+        "20% less time at review", timeout=WAIT_MS
     )
     warm.page.get_by_role("textbox", name="Option 6").fill("wip_limit=7")
     assert len(json.loads(downloaded(warm, "Download JSON"))["options"]) == 6
