@@ -4,12 +4,14 @@ import codecs
 import itertools
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from flatout.errors import InputError
 
 GZIP = b"\x1f\x8b"
+_EXPORTS_NAME = re.compile(r"(?i)\.((csv|tsv|xlsx|xes|jsonl)(\.gz)?|zip)$")
 _MARKS = [
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -63,6 +65,23 @@ def read_bytes(path: Path, limit: int) -> bytes:
             return b"".join(chunks)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+
+def is_named_as_export(path: Path) -> bool:
+    return bool(_EXPORTS_NAME.search(path.name))
+
+
+@contextmanager
+def exports_sent_to_import(path: Path) -> Iterator[None]:
+    """Why an export is no model or log would not tell the user what to do."""
+    try:
+        yield
+    except InputError:
+        if not is_named_as_export(path):
+            raise
+        raise InputError(
+            "this is an export; make a log of it with `flatout import` first"
+        ) from None
 
 
 def is_same_file(one: Path, other: Path | str) -> bool:

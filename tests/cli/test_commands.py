@@ -84,6 +84,7 @@ def test_diff_shows_the_size_when_nothing_else_differs(cli):
         ("run factroy", "did you mean factory?"),
         ("run absent.yaml", "cannot read absent.yaml"),
         ("run log.json", "this is a log, not a model"),
+        ("absorb log.json", "`flatout fit` makes a model of it"),
         ("run --set review.severs=2 --json", "did you mean servers?"),
         ("run --set horizon=3000d --set arrivals.every=1s", "limit of 20,000,000"),
         ("run --seed -1", "seed: -1"),

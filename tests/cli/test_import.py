@@ -1,3 +1,4 @@
+import gzip
 import json
 from pathlib import Path
 
@@ -91,3 +92,13 @@ def test_the_summary_opens_with_what_the_history_holds(cli):
     assert cli("state history.json --at 2025-01-06T10:00").out.startswith(
         "At 10:00 on 6 January 2025, the log has 1 ticket: 0 deployed, 0 dropped and 1 open."
     )
+
+
+@pytest.mark.parametrize("command", ["forecast", "stats", "fit", "absorb", "report -o r.html"])
+@pytest.mark.parametrize("name", ["Jira.CSV", "board.csv.gz"])
+def test_an_export_in_place_of_a_log_or_a_model_is_sent_to_the_import(cli, command, name):
+    content = BOARD.encode()
+    Path(name).write_bytes(gzip.compress(content) if name.endswith(".gz") else content)
+    done = cli(f"{command} {name}")
+    said = f"flatout: {name}: this is an export; make a log of it with `flatout import` first"
+    assert (done.code, done.err.strip()) == (2, said)

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from flatout import limits
 from flatout.errors import InputError, quoted, suggestion
-from flatout.files import GZIP, decode_text, without_fence
+from flatout.files import GZIP, decode_text, exports_sent_to_import, without_fence
 from flatout.log.events import EVENT_NAMES, NONE, SIZED_RECORD, EventType, record_type
 from flatout.log.header import SCHEMA, Header, History
 from flatout.log.log import Log
@@ -89,7 +89,7 @@ class _Envelope(msgspec.Struct):
 def open_log(path: str | os.PathLike[str], *, max_events: int = limits.EVENTS) -> Log:
     """Reads a saved log: schema 1 or 2, plain or gzipped."""
     try:
-        with Path(path).open("rb") as file, located(str(path)):
+        with Path(path).open("rb") as file, located(str(path)), exports_sent_to_import(Path(path)):
             return _parse(_content(file, max_events), max_events)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
@@ -212,7 +212,8 @@ def _decode(
     except msgspec.ValidationError as error:
         if not path:
             raise InputError(
-                f'this is not a log, which has "header" and "events": {error}'
+                f'this is not a log, which has "header" and "events": {error}. '
+                "If it is an export, import it first"
             ) from None
         mend = f"; choose from {', '.join(types)}" if str(error).endswith(".type`") else ""
         raise InputError(f"{_misfit(error, path, first_index)}{mend}") from None

@@ -7,7 +7,7 @@ from typing import Any
 
 from flatout import limits
 from flatout.errors import InputError, quoted, suggestion
-from flatout.files import decode_text, read_bytes
+from flatout.files import decode_text, exports_sent_to_import, read_bytes
 from flatout.spec.examples import DEFAULT, example_paths
 from flatout.spec.model import Model
 from flatout.spec.reader import located
@@ -72,7 +72,7 @@ def _model_from_file(path: Path) -> Model:
         mend = suggestion(path.name, example_paths())
         raise InputError(f"there is no file or example {quoted(path.name)}; {mend}")
     data = read_bytes(path, _WIDEST_FILE)
-    with located(str(path)):
+    with located(str(path)), exports_sent_to_import(path):
         if len(data) > _WIDEST_FILE:
             raise InputError(TOO_LARGE)
         return parse_model(decode_text(data))

@@ -28,7 +28,10 @@ from flatout.spec.settings import (
 def model_from_data(data: object) -> Model:
     if isinstance(data, dict):
         if "events" in data and "header" in data:
-            raise InputError("this is a log, not a model; `flatout stats` reads logs")
+            raise InputError(
+                "this is a log, not a model; `flatout fit` makes a model of it, "
+                "and `flatout stats` measures it"
+            )
         # Editors find a JSON file's schema through this key.
         data = {"version": VERSION} | {key: data[key] for key in data if key != "$schema"}
         version = data["version"]

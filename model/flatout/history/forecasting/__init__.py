@@ -11,7 +11,7 @@ from flatout.errors import InputError
 from flatout.experiments.forecast.from_runs import forecasting
 from flatout.experiments.forecast.result import Forecast
 from flatout.experiments.runs.trials import Simulator
-from flatout.files import read_bytes
+from flatout.files import is_named_as_export, read_bytes
 from flatout.history.forecasting.from_history import forecast_history
 from flatout.log.calendar import When
 from flatout.log.log import Log
@@ -69,7 +69,8 @@ def open_source(source: Log | ModelSource) -> Log | Model:
     try:
         return open_log(source) if holds_a_log(path) else load(source)
     except InputError as error:
-        if not path.is_file() or path.suffix.lower() in (".yaml", ".yml"):
+        is_explained = is_named_as_export(path) or path.suffix.lower() in (".yaml", ".yml")
+        if is_explained or not path.is_file():
             raise
         raise InputError(
             f"{error}. If this is an export, make a log of it with `flatout import` first"
