@@ -181,6 +181,11 @@ def test_a_file_that_is_cut_inside_a_character_or_has_one_stray_byte_keeps_its_t
         assert imported(content).counts == imported(whole).counts
 
 
+def test_a_guessed_encoding_is_shown_by_a_whole_word():
+    content = "ID,Doing,Done,Title\nA-1,2025-01-06,2025-01-07,Les données\n".encode("cp1252")
+    assert 'If "données" looks garbled' in imported(content).remarks[0]
+
+
 def test_another_code_page_is_called_a_guess_and_can_be_chosen():
     content = BOARD.replace("Review", "Проверка").encode("cp1251", "replace")
     assert "looks garbled, choose the encoding" in imported(content).remarks[0]

@@ -31,6 +31,7 @@ _OTHER_FILES = {
 }
 _KINDS = "give CSV, TSV, xlsx, JSON or XES"
 _COLOURS = r"\x1b\[[0-9;]*m"
+_WORD_BEYOND_ASCII = re.compile(r"[A-Za-z]{0,20}+[^\0-\x7f][^\0-@]{0,20}")
 _DECLARED = re.compile(rb"""<\?xml[^>]*encoding=["']((?i:iso|windows)[\w-]+)""")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, LookupError, ValueError)
 
@@ -130,9 +131,7 @@ def _cleaned(pieces: Iterator[str], words: list[str]) -> Iterator[str]:
             text = re.sub(_COLOURS, "", text)
         for stray in (APART, "\ufeff", "\x1a"):
             text = text.replace(stray, "")
-        if not words and (
-            word := re.search(r"[^\0-\x7f][^\0-@]{0,20}", "" if text.isascii() else text)
-        ):
+        if not (words or text.isascii()) and (word := _WORD_BEYOND_ASCII.search(text)):
             words.append(word[0])
         if text:
             yield unicodedata.normalize("NFC", text)
