@@ -106,10 +106,17 @@ def test_with_no_earlier_epic_it_says_so_and_gives_no_date():
     assert big.chance < 0.05 < 0.2 < small.chance < 0.95
 
 
+def test_an_epic_that_got_more_tickets_after_its_last_closed_is_not_called_finished():
+    log = board(("E-1", "Again", 60, 100), ("E-2", "Again", 130, None))
+    verdict = flatout.forecast(log, by="4w", epic="Again").verdict
+    assert "Only 1 epic in this history has ever had every ticket closed" in verdict
+
+
 @pytest.mark.parametrize(
     ("log", "asked", "message"),
     [
         (LOG, {"epic": "APP-E999"}, "epic: there is no epic 'APP-E999'; did you mean 'APP-E9'"),
+        (LOG, {"epic": "Refunds"}, "a log keeps no titles, so give it as the forecast lists it"),
         (LOG, {"epic": "APP-E9", "tickets": 4}, "neither tickets nor a share"),
         (board(), {"epic": "APP-E9"}, "--column epic=HEADER"),
         ("factory", {"epic": "APP-E9"}, "are for a history"),

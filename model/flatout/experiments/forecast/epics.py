@@ -162,10 +162,15 @@ class Epics:
         if self.finished >= FEWEST_FINISHED[1]:
             text = "Epics of this history have often missed such dates."
             return [Claim(text, Says.UNPROVEN)] * self.record.is_poor
-        seen = f"Only {counted(self.finished, 'epic')}" if self.finished else "No epic"
+        # One that had no open ticket for a while counts, though it may be listed as open now.
+        seen = (
+            f"Only {counted(self.finished, 'epic')} in this history "
+            f"{'have' if self.finished > 1 else 'has'} ever had every ticket closed"
+            if self.finished
+            else "No epic has finished in this history"
+        )
         withheld = "no date at 85%" if self.finished >= FEWEST_FINISHED[0] else "no date"
         text = (
-            f"{seen} {'have' if self.finished > 1 else 'has'} finished in this history, so there "
-            f"is little to learn from: a chance is rough, and {withheld} is given."
+            f"{seen}, so there is little to learn from: a chance is rough, and {withheld} is given."
         )
         return [Claim(text, Says.UNPROVEN)]

@@ -222,7 +222,8 @@ class Ceiling:
         yield Claim(f"{text}.", Says.BEST, (best.name,))
         alike = (each for each in self.raises if each is not best and each.catch == best.catch)
         if level := [each for each in alike if each.steps >= max(best.steps - 1, 1)]:
-            names = listed([each.label + hours_phrase(each.extra_hours) for each in level])
+            # In a plain list, the next change would read as part of this one's price.
+            names = ", and with ".join(e.label + hours_phrase(e.extra_hours) for e in level)
             yield Claim(
                 f"That change is about level with {names}.", Says.TIED, tuple(e.name for e in level)
             )

@@ -97,7 +97,8 @@ def chosen_epic(log: Log, sifted: Sifted, epics: Epics | None, name: str) -> Epi
 def _mend(name: str, names: list[str], epics: Epics) -> str:
     if nearest := get_close_matches(name[:200], names, n=1):
         return f"did you mean {quoted(nearest[0])}?"
-    return f"give one such as {quoted(epics.each[0].name if epics.each else names[0])}"
+    example = quoted(epics.each[0].name if epics.each else names[0])
+    return f"a log keeps no titles, so give it as the forecast lists it, such as {example}"
 
 
 def _members(epic: Rows, wanted: Rows) -> list[Rows]:
