@@ -134,6 +134,13 @@ def test_busy_people_are_no_bottleneck_while_only_more_agents_would_ship_more():
     assert point.bottleneck == "the number of agents"
 
 
+def test_agents_are_not_called_the_bottleneck_of_a_target_that_more_of_them_would_miss():
+    answer = flatout.sweep(LOOP, [f"{AGENTS}=1,2"], target=TARGET, runs=2)
+    assert "What limits output" in answer_html(answer, interactive=False)
+    verdict = flatout.sweep(LOOP, [f"{AGENTS}=1,2"], runs=2).verdict
+    assert "Output grows with the number of agents throughout." in verdict
+
+
 def test_an_overloaded_point_shows_no_share_on_time_and_no_settled_wait():
     kinds = "[{name: agent, at_once: 1, role: agent, priority: -1}, {name: feature, every: 2h}]"
     model = flatout.load(LOOP, [f"kinds={kinds}"])

@@ -134,13 +134,15 @@ class Shape:
         def clause(points: list[Point]) -> str:
             first, last = points[0], points[-1]
             state = f"the bottleneck is {first.bottleneck}" if first.limit else "the line keeps up"
+            if first.limit and first.limit.key.endswith(".at_once"):
+                state = f"output grows with {first.bottleneck}"
             if len(stretches) == 1:
                 return f"{state} throughout"
             return f"{state} {f'from {first.said} to' if points[1:] else 'at'} {last.said}"
 
         text = "; ".join(map(clause, stretches))
         keys = dict.fromkeys(point.limit.key for point in self.points if point.limit)
-        return Claim(f"T{text[1:]}.", Says.BOTTLENECK, tuple(keys))
+        return Claim(f"{text[0].upper()}{text[1:]}.", Says.BOTTLENECK, tuple(keys))
 
     def _whose_work(self) -> Iterator[Claim]:
         first, last = self._known[0][1], self._known[-1][1]

@@ -112,8 +112,10 @@ class Sweep(Answer):
             *(each.column for each in of_kinds),
             *(f"Target: {target}" for target in targets),
         ]
+        # Beside a missed target, a bare "Bottleneck" would read as the reason for the miss.
+        limit = "What limits output" if targets else "Bottleneck"
         listing = Table(
-            name, [*heads, "Bottleneck"], [cells(p) for p in points], {len(heads)}, is_part=is_part
+            name, [*heads, limit], [cells(p) for p in points], {len(heads)}, is_part=is_part
         )
         if len(self.axes) == 1:
             return [*(self.ceiling.tables() if self.ceiling else ()), listing]
