@@ -38,10 +38,10 @@ def _tornado(found: Sensitivity) -> str:
         return Strip(
             found._label(swing),
             "".join(bars),
-            f"{name} is {with_interval(metric, swing.low)} at {swing.text(1 - SWING)}, "
-            f"and {with_interval(metric, swing.high)} at {swing.text(1 + SWING)}",
+            f"{name} is {with_interval(metric, swing.low)} at {swing.said(1 - SWING)}, "
+            f"and {with_interval(metric, swing.high)} at {swing.said(1 + SWING)}",
             f"{describe(metric).text(low, means)} → {describe(metric).text(high, means)}",
-            f"(input {swing.text(1 - SWING)} → {swing.text(1 + SWING)})",
+            f"(input {swing.said(1 - SWING)} → {swing.said(1 + SWING)})",
         )
 
     widest = charted[0]
@@ -65,7 +65,7 @@ def _tornado(found: Sensitivity) -> str:
 def _flips(found: Sensitivity, interactive: bool) -> str:
     def item(swing: Swing, flip: Flip) -> str:
         name = swing.input.label
-        change = f"{name} from {swing.text()} to about {flip.value}"
+        change = f"{name} from {swing.said()} to about {swing.said(flip.factor)}"
         share = f"{flip.factor - 1:+.0%}".replace("-", "−")
         tone = "warning" if abs(flip.factor - 1) <= SWING else "plain"
         button = actions(load_button(change, flip.settings)) if interactive else ""

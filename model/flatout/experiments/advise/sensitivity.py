@@ -12,7 +12,7 @@ from flatout.log.claims import Claim, Says, listed
 from flatout.log.metric_table import UNDEFINED, describe
 from flatout.spec.durations import HOUR, MINUTE
 from flatout.spec.model import Model
-from flatout.spec.words import is_assumed
+from flatout.spec.words import duration_words, is_assumed
 
 SWING = 0.25
 NOTHING = "no single change"
@@ -49,6 +49,13 @@ class Swing:
 
     def text(self, factor: float = 1) -> str:
         return value_text(self.input, factor)
+
+    def said(self, factor: float = 1) -> str:
+        """`text` as people say it: "25%", "30 min"."""
+        value = self.input.value * factor
+        if self.input.unit is Unit.CHANCE:
+            return f"{100 * min(value, 1):.3g}%"
+        return duration_words(value) if self.input.unit is Unit.DURATION else self.text(factor)
 
     def row(self) -> dict[str, Any]:
         below, above = (
@@ -138,7 +145,7 @@ class Sensitivity(Answer):
             swing, flip = nearest
             text = (
                 f"It flips when the {swing.input.label} {'rises' if flip.factor > 1 else 'falls'} "
-                f"from {swing.text()} to about {flip.value} ({flip.factor - 1:+.0%}): "
+                f"from {swing.said()} to about {swing.said(flip.factor)} ({flip.factor - 1:+.0%}): "
                 f"then {flip.instead}."
             )
             return [*claims, Claim(text, Says.FLIPS, (swing.input.path,))]
@@ -151,15 +158,14 @@ class Sensitivity(Answer):
         means = [end.mean for swing in self.swings for end in (swing.low, swing.high)]
 
         def cells(swing: Swing) -> list[str]:
-            row = swing.row()
+            found = {flip.factor > 1: swing.said(flip.factor) for flip in reversed(swing.flips)}
             flips = (
-                row[side] or (UNDEFINED if far == reach else f"not sought past {swing.text(reach)}")
-                for side, reach, (_, far) in zip(
-                    ("flips_below", "flips_above"), swing.reach, LADDERS, strict=True
-                )
+                found.get(far > 1)
+                or (UNDEFINED if far == reach else f"not sought past {swing.said(reach)}")
+                for reach, (_, far) in zip(swing.reach, LADDERS, strict=True)
             )
             ends = (metric.text(end.mean, means) for end in (swing.low, swing.high))
-            return [self._label(swing), swing.text(), *ends, *flips]
+            return [self._label(swing), swing.said(), *ends, *flips]
 
         heads = ["Input", "Value", f"{metric.column}, input 25% lower", "Input 25% higher"]
         rows = [cells(swing) for swing in sorted(self.swings, key=self._is_assumed, reverse=True)]
