@@ -339,3 +339,15 @@ def test_an_epic_that_goes_by_a_login_can_be_asked_about_by_that_login():
     text = text_of([("ID", "Created", "Closed", "Owner"), *rows, (99, days[-2], "", "bobby")])
     log = parse_log(saved(imported(text, columns={"epic": "Owner"})))
     assert len(flatout.forecast(log, epic="Bobby").epic.open) == 1
+
+
+@pytest.mark.parametrize(
+    ("header", "epic"),
+    [
+        ("課題キー,課題タイプ,作成日,解決日,親", "エピック"),
+        ("Vorgangsschlüssel,Vorgangstyp,Erstellt,Erledigt,Übergeordnet", "Epic"),
+    ],
+)
+def test_a_parent_in_another_language_gives_the_epic(header, epic):
+    rows = f"A-1,{epic},2025-01-06,,\nA-2,Story,2025-01-07,2025-01-09,A-1\nA-3,Bug,2025-01-08,,A-1"
+    assert epics(imported(f"{header}\n{rows}")) == ["A-1", "A-1"]

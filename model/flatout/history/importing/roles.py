@@ -118,7 +118,7 @@ LINES = "additions insertions lines_added added_lines lines lines_changed change
 EPIC = Role(
     "its epic, milestone or project",
     "Epic epic_link custom_field_(epic_link) epic_key epic.key epic_id epic_name epic.title "
-    "milestone milestone.title milestone.name project_milestone",
+    "milestone milestone.title milestone.name project_milestone epic-verknüpfung エピックリンク",
 )
 SIZE = Role(
     "its size, in lines or points",
@@ -131,7 +131,7 @@ DETAILS = {
     "parent": Role(
         "the ticket that it is part of",
         "Parent_key parent.identifier parent.number parent "
-        "parent_id parent_issue parent_task parent.gid",
+        "parent_id parent_issue parent_task parent.gid parent_issue_key übergeordnet 親 親課題キー",
     ),
     "size": SIZE,
     "started": Role(
