@@ -133,3 +133,15 @@ def test_a_reports_link_and_command_keep_no_hold(cli):
     done = cli("report agent-flood --option code.servers=3 --no-hold --runs 2 --json")
     assert "hold=no" in done.json["link"]
     assert "--no-hold" in Path("report.html").read_text()
+
+
+def test_a_ceilings_details_follow_its_table_and_are_said_once(cli):
+    over, target = "code.servers=1..4", "40/day"
+    model = flatout.load("factory", ["horizon=4d", "review.cost.per_busy_hour=90"])
+    found = flatout.sweep(model, over=[over], target=target, runs=5)
+    settings = "--set horizon=4d --set review.cost.per_busy_hour=90"
+    out = cli(f"sweep --over {over} --target {target} --runs 5 {settings}").out
+    opening, _, rest = out.partition("\n\n")
+    assert found.verdict.startswith(opening)
+    assert opening != found.verdict
+    assert [rest.count(claim.text) for claim in found.details()] == [1] * len(found.details())

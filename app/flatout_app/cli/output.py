@@ -62,7 +62,7 @@ def print_answer(answer: "Answer", *, as_json: bool, warnings: Sequence[Claim] =
     if as_json:
         print_json(warned(answer.to_data(), warnings))
         return
-    print_verdict(answer.verdict, warnings)
+    print_verdict(worded(answer.opening()), warnings)
     for table in answer.tables():
         if table.is_part:
             print(f"{table.name}.")
@@ -70,7 +70,8 @@ def print_answer(answer: "Answer", *, as_json: bool, warnings: Sequence[Claim] =
         print()
     setup = answer.setup
     runs = f"Up to {setup.runs:,} runs of each on {setup.engine}, on the seeds from {setup.seed}."
-    print(*map(harmless, answer.notes()), runs, sep="\n")
+    below = dict.fromkeys([*(claim.text for claim in answer.details()), *answer.notes()])
+    print(*map(harmless, below), runs, sep="\n")
 
 
 def print_stats(

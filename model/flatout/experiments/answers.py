@@ -49,8 +49,13 @@ class Answer(Verdict):
     def tables(self) -> list[Table]: ...
 
     def details(self) -> list[Claim]:
-        """What a page folds away beneath the picture, though it be among the claims."""
+        """What goes beneath the picture or the tables, though it be among the claims."""
         return []
+
+    def opening(self) -> list[Claim]:
+        """The verdict without its `details`."""
+        details = self.details()
+        return [claim for claim in self._all_claims() if claim not in details]
 
     @abstractmethod
     def provenance(self) -> Provenance: ...

@@ -102,7 +102,7 @@ class Ceiling:
         yield from islice(self._raised(), 1)
 
     def details(self) -> Iterator[Claim]:
-        """The last of the claims, which a page folds."""
+        """The last of the claims, which follow the picture."""
         if (last := self.last) is None:
             return
         yield from islice(self._raised(), 1, None)
