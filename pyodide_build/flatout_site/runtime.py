@@ -7,8 +7,9 @@ from flatout_site import archives, bytecode, cache, fetch, trim
 from flatout_site.pins import Pins
 from flatout_site.progress import Progress
 
+_CUSTOM = Path(__file__).with_name("quick_unpacking.py")
 # Cached archives are remade when the code that makes them changes.
-_RECIPE = (Path(archives.__file__), Path(trim.__file__), trim.UNUSED, bytecode.COMPILER)
+_RECIPE = (Path(archives.__file__), Path(trim.__file__), trim.UNUSED, bytecode.COMPILER, _CUSTOM)
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ def _prepare(
         file_name, members = source.name, trim.trimmed(source)
         if name in pins.wheels and pins.wheels[name].from_linux:
             file_name, members = trim.without_native_code(file_name, members)
+        if name == fetch.STDLIB:
+            members["sitecustomize.py"] = _CUSTOM.read_bytes()
         unpacked[file_name], destinations[file_name] = members, entries[name]
     if compiler_dir:
         unpacked = bytecode.compile_archives(unpacked, compiler_dir)

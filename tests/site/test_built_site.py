@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -10,9 +11,11 @@ import pytest
 from flatout.errors import InputError
 from flatout.spec.examples import public_dir
 from flatout_site import build
-from flatout_site.archives import read_zip
+from flatout_site.archives import read_zip, zip_bytes
 from flatout_site.lockfile import MARIMO
 from flatout_site.pins import load_pins
+from flatout_site.quick_unpacking import unpack_wheel
+from flatout_site.sources import files_under
 from flatout_site.stock import build_stock
 
 
@@ -163,3 +166,18 @@ def test_a_script_is_not_taken_for_a_notebook(tmp_path):
     (tmp_path / "script.py").write_text("print(1)")
     with pytest.raises(InputError, match="not a marimo notebook"):
         build(tmp_path / "site", notebook=tmp_path / "script.py")
+
+
+@pytest.mark.parametrize("compression", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
+def test_the_pages_quick_unpacking_gives_a_wheels_files(tmp_path, compression):
+    members = {"top.py": b"", "a/b/é.bin": bytes(range(256)) * 999, "a/c.py": b"new"}
+    (tmp_path / "a.whl").write_bytes(zip_bytes(members | {"a/b/": b""}, compression))
+    (out := tmp_path / "out").joinpath("a").mkdir(parents=True)
+    (out / "a/c.py").write_text("an earlier, longer file")
+    unpack_wheel(str(tmp_path / "a.whl"), out)
+    assert {name: path.read_bytes() for name, path in files_under(out).items()} == members
+
+
+def test_pyodide_unpacks_with_it(in_pyodide):
+    code = "import shutil; shutil._UNPACK_FORMATS['whl'][1].__name__"
+    assert in_pyodide(code) == "unpack_wheel"

@@ -65,11 +65,6 @@ async function runLink(query: string): Promise<Python> {
   return python;
 }
 
-async function replayBuilt({ path, time_us }: Built): Promise<void> {
-  binding.showFirst({ ...(await builtView(path)), time_us });
-  await painted();
-}
-
 async function loadCharts(): Promise<[MountCharts, Record<string, object>]> {
   const [module, specs] = await Promise.all([
     import(inSite(start.files.charts)),
@@ -88,17 +83,14 @@ function takeOver({ model }: RenderProps): () => void {
 async function open(): Promise<void> {
   const query = linkedQuery(location.href);
   const built = builtFor(query, start.built);
-  // The charts' code loads beside Python, but must not come before a run that is ready.
-  if (built) await replayBuilt(built);
-  const charts = loadCharts();
-  try {
-    const python = built ? startPython(NOTEBOOK_PACKAGES) : await runLink(query);
-    python.prepareNotebook().catch(fail);
-    await painted();
-  } finally {
-    // Even where Python cannot start.
-    binding.replay.setCharts(...(await charts));
-  }
+  if (built) binding.showFirst({ ...(await builtView(built.path)), time_us: built.time_us });
+  // The charts' code loads beside a link's run, but must not come before a run that is ready.
+  const linked = built ? null : runLink(query);
+  const shown = linked ? linked.then(painted) : await painted();
+  const [charts] = await Promise.all([loadCharts(), shown]);
+  binding.replay.setCharts(...charts);
+  const python = (await linked) ?? startPython(NOTEBOOK_PACKAGES);
+  python.prepareNotebook().catch(fail);
   await startMarimo((share) => loading.notebook(share));
   loading.python(total(start.python));
   await checkPresent(Object.keys(start.python));

@@ -19,11 +19,15 @@ const PACK = `
 from flatout_view.player.shown import first_view, pack_view
 lambda query, seconds: pack_view(first_view(query, seconds))
 `;
-// marimo's own imports Jedi first, which the app does not load.
 const IMPORT_MARIMO = `
-import sys
+import functools, sys
+from msgspec import structs
 from marimo._runtime import patches
+
+# marimo's own imports Jedi first, which the app does not load.
 patches.patch_recursion_limit = lambda limit: sys.setrecursionlimit(limit)
+# To read its settings, marimo has the same few classes' annotations evaluated 300 times.
+structs._get_class_annotations = functools.cache(structs._get_class_annotations)
 `;
 
 async function view(python: Promise<Pyodide>, query: string, seconds: number): Promise<Answer> {
