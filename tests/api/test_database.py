@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import flatout
+from flatout.spec.validation import model_from_data
 from flatout_app.api import database as schema
 from flatout_app.api.bounds import Bounds
 from flatout_app.api.jobs import Jobs
@@ -33,11 +34,13 @@ def test_a_database_of_any_version_is_served_and_its_queued_job_finished(app, da
     execute(database, VERSION_1.with_name(f"jobs-{version}.sql").read_text())
     stored = rows(database, "SELECT state, id, artifact FROM jobs JOIN documents USING (id)")
     jobs = {state: {"url": f"/api/jobs/{job}", "text": text} for state, job, text in stored}
+    queued = "SELECT request FROM jobs JOIN documents USING (id) WHERE state = 'queued'"
+    ((request,),) = rows(database, queued)
     client = app(keep_seconds=1e12)
     assert artifact(client, jobs["done"]).text == jobs["done"]["text"]
     assert client.get(jobs["failed"]["url"]).json()["problem"]["status"] == 422
     assert client.get(jobs["cancelled"]["url"]).json()["state"] == "cancelled"
-    model = flatout.load(settings=["horizon=1d"])
+    model = model_from_data(json.loads(request)["model"])
     expected = flatout.compare(model, ["review.servers=2"], runs=2, engine="simpy").to_data()
     assert artifact(client, jobs["queued"]).json()["result"] == json.loads(json.dumps(expected))
     assert list(database.parent.glob("*.damaged-*")) == []
