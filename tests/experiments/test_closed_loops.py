@@ -13,6 +13,21 @@ LOOP = {
     ],
 }
 
+# The engineers' own work gets only what steering leaves.
+SHARED = {
+    "horizon": "30d",
+    "pools": [{"name": "engineers", "servers": 2, "hours": ["mon-fri 09:00-17:00"]}],
+    "kinds": [
+        {"name": "feature", "every": {"exponential": "1d"}},
+        {"name": "agent", "at_once": 1, "role": "agent"},
+    ],
+    "stations": [
+        {"name": "code", "only": ["feature"], "pools": ["engineers"], "time": "6h", "priority": 2},
+        {"name": "generate", "only": ["agent"], "servers": "unlimited", "time": "2h"},
+        {"name": "steer", "only": ["agent"], "pools": ["engineers"], "time": "1h"},
+    ],
+}
+
 
 def test_mean_value_analysis_worked_by_hand():
     # Alone, one is at steer a third of the time. So a second finds 1/3 there, and stays 4/3 h.
@@ -95,3 +110,14 @@ def test_the_kind_that_is_served_last_settles_too():
     long = flatout.replicate(flatout.load(model, ["horizon=1820d"]), runs=4, warmup="182d")
     settled = flatout.replicate(model, runs=40).settled
     assert settled[metric].mean == pytest.approx(long.metrics[metric].mean, rel=0.07)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("agents", "is_too_many"), [(2, False), (6, True)])
+def test_a_fork_is_judged_as_the_team_that_it_ends_with(agents, is_too_many):
+    always, forked = (
+        flatout.replicate(flatout.load(SHARED, [f"kinds.agent.at_once{when}={agents}"]), runs=20)
+        for when in ("", "@16d")
+    )
+    assert always.overloaded == forked.overloaded == is_too_many
+    assert (f"From day 16 it cannot keep up with {agents} agents" in forked.headline) == is_too_many

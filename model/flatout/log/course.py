@@ -137,8 +137,11 @@ def is_sure_to_fall_behind(model: Model) -> bool:
     return outgrows_capacity(model) or outgrows_wip_limit(model)
 
 
-def period_claims(course: Course, header: Header) -> list[Claim]:
-    """One for each period, about the time at which it starts."""
+def period_claims(course: Course, header: Header, *, ends_behind: bool = False) -> list[Claim]:
+    """One for each period, about the time at which it starts.
+
+    `ends_behind` is whether longer runs of the last period's model were overloaded.
+    """
     calendar, claims = Calendar.of(header), list[Claim]()
     for index, (period, counts) in enumerate(zip(course.periods, course.counts, strict=True)):
         if len(course.periods) == 1:
@@ -148,7 +151,8 @@ def period_claims(course: Course, header: Header) -> list[Claim]:
         else:
             opening = f"From {calendar.words(period.start_us)} it"
         before = claims[-1].says if claims else None
-        says, text = _Measured(period, counts, course.runs).told(before)
+        will_grow = ends_behind and index == len(course.periods) - 1
+        says, text = _Measured(period, counts, course.runs).told(before, will_grow)
         claims.append(Claim(f"{opening} {text}.", says, (calendar.text(period.start_us),)))
     return claims
 
@@ -169,7 +173,7 @@ class _Measured:
         self._growth = float(self._backlog[-1] - self._backlog[0])
         self._per_day = float(np.ptp(counts[:, SAMPLED_DEPLOYED])) / self._days
 
-    def told(self, before: Says | None) -> tuple[Says, str]:
+    def told(self, before: Says | None, will_grow: bool) -> tuple[Says, str]:
         if (model := self._period.model) is None:
             first, last = self._backlog[[0, -1]]
             text = f"changes often, and the backlog goes from {first:,.0f} to {last:,.0f}"
@@ -209,6 +213,9 @@ class _Measured:
         how = "catches up, and then " if was_behind else "still " * (before is Says.KEEPS_UP)
         if supplies := supplies_of(model):
             shipped = deploy_rate(model, self._per_day, demand)
+            if will_grow:
+                text = f"cannot keep up with {supplies} for long: {shipped}"
+                return Says.OVERLOADED, f"{text}, and the backlog will grow"
             return Says.KEEPS_UP, f"{how}keeps up with {supplies}: {shipped}"
         return Says.KEEPS_UP, f"{how}keeps up {self._flow(model, demand, keeps_up=True)}"
 

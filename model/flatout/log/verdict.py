@@ -74,7 +74,7 @@ def headline_claims(
         )
         return [Claim(text)]
     if course:
-        return period_claims(course, header)
+        return period_claims(course, header, ends_behind=bool(long_run.overloaded))
     diagnosis = diagnose(metrics, header, still_growing=still_growing, long_run=long_run)
     says = Says.OVERLOADED if diagnosis.overloaded else Says.REMARK
     if diagnosis.is_in_doubt:

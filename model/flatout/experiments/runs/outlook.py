@@ -9,6 +9,7 @@ from flatout.experiments.runs.trials import Simulator, Work
 from flatout.log.metrics import parse_warmup
 from flatout.spec.durations import Duration
 from flatout.spec.model import Model
+from flatout.spec.traffic import final_era
 
 MOST_RUNS = 200
 """They put a settled figure within about 3%."""
@@ -47,7 +48,13 @@ def looking_ahead(
             for each in (unforked, model)
         ]
         yield from made(pair)
-        return Outlook(fork=(pair[0].result(), pair[1].result()))
+        fork = (pair[0].result(), pair[1].result())
+        # No formula tells what agents leave of people's time, and a few weeks can hide the lack.
+        if any(kind.at_once for kind in final_era(model).kinds):
+            long_run, _ = yield from simulator.look_ahead(model)
+            if long_run.overloaded:
+                return Outlook(long_run, fork=fork)
+        return Outlook(fork=fork)
     long_run, settling = yield from simulator.look_ahead(model)
     if settling is None:
         return Outlook(long_run)
