@@ -105,6 +105,8 @@ def test_any_link_replays_before_marimo_and_is_kept_when_that_takes_over(held_ba
     reader.sees_state(asdict(log.state("3d")))
     reader.sees("the link names ffff")
     reader.scrub(9 * DAY)
+    # The replications add a line to the headline, and on a busy machine they come after marimo.
+    reader.page.get_by_test_id("headline").evaluate("(line) => (line.style.height = '70px')")
     before = reader.slider.bounding_box()
     reader.page.get_by_test_id("run-hash").evaluate(NOTE_CHANGES)
     asked = []
