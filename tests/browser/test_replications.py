@@ -11,6 +11,7 @@ def sees_intervals(reader, found):
     low, high = np.quantile(found.values["deploys_per_day"], [0.05, 0.95])
     expect(reader.page.get_by_test_id("headline")).to_have_text(found.headline, timeout=WAIT_MS)
     expect(reader.page.get_by_test_id("runs-done")).to_have_text("200")
+    expect(reader.page.get_by_test_id("headline")).to_have_attribute("data-opening", "")
     reader.sees(f"{low:.1f} to {high:.1f}")
     reader.unfold("In figures")
     reader.sees(f"Means of {found.basis}")

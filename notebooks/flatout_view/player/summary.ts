@@ -3,7 +3,7 @@
 import { button, html, iconButton, setText } from "../bridge/dom.ts";
 import type { Notice } from "../replay/contract.ts";
 import { Figures } from "../replay/figures.ts";
-import type { Runs } from "../replay/runs.ts";
+import { headlineOpening, type Runs } from "../replay/runs.ts";
 import type { Panel } from "./contract.ts";
 import type { Share } from "./share.ts";
 
@@ -66,7 +66,9 @@ export class Summary {
     setText(this.question, question);
     const said = runs?.meta.headline || headline;
     setText(this.headline, said);
-    this.headline.classList.toggle("long", said.length > LONG_HEADLINE);
+    const opening = said && runs ? headlineOpening(runs.meta) : "";
+    this.headline.dataset.opening = opening;
+    this.headline.classList.toggle("long", opening.length + said.length > LONG_HEADLINE);
     setText(this.noEffect, panel.no_effect);
     this.figures.show(figures, runs?.meta ?? null);
   }

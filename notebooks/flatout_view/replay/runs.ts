@@ -19,6 +19,11 @@ export interface RunsMeta {
   figures: Figure[];
 }
 
+/** One run starts empty, so it can keep up where the replications will not. */
+export function headlineOpening(runs: Pick<RunsMeta, "headline" | "done" | "total">): string {
+  return !runs.headline && runs.done < runs.total ? "First look, from one run: " : "";
+}
+
 export type Measure = "deploys_per_day" | "lead_time_p85_us";
 export type Series = "deployed" | `queue:${number}`;
 
