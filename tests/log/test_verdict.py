@@ -1,10 +1,12 @@
 import re
 
+import numpy as np
 import pytest
 
 import flatout
-from flatout.log.course import course_of
+from flatout.log.course import SAMPLED_WIP, course_of, samples
 from flatout.log.verdict import headline, headline_claims
+from flatout.spec.durations import DAY
 
 
 @pytest.mark.parametrize(
@@ -177,3 +179,11 @@ def test_a_pile_from_a_holiday_is_not_called_overload(fork):
     log = flatout.run(model)
     assert headline_claims(log.metrics(), log.header, course=course_of(log))[-1].says == "unproven"
     assert "overloaded" not in [each.says for each in flatout.replicate(model, runs=8).claims()]
+
+
+def test_the_tickets_that_start_at_a_fork_are_not_counted_before_it():
+    log = flatout.run(flatout.load("agent-team", ["horizon=4d", "kinds.agent.at_once@2d=40"]))
+    unforked = flatout.run(flatout.load("agent-team", ["horizon=4d"]))
+    before, after = course_of(log).counts[:, :, SAMPLED_WIP]
+    assert before[-1] == samples(unforked, np.array([2 * DAY]))[0, SAMPLED_WIP]
+    assert after[1] > after[0] == before[-1]

@@ -79,7 +79,14 @@ def periods_of(model: Model, from_us: int, to_us: int) -> list[Period]:
 
 def times_of(periods: list[Period]) -> NDArray[np.int64]:
     """When a course is sampled, by period and step."""
-    times = [[a + (b - a) * step // _STEPS for step in range(_STEPS + 1)] for a, b, _ in periods]
+    # A count includes its own instant, and new agents' first tickets belong to the period after.
+    edges = {
+        after.start_us: after.start_us - 1
+        for before, after in pairwise(periods)
+        if before.model and after.model and supplies_of(before.model) != supplies_of(after.model)
+    }
+    spans = [(edges.get(start, start), edges.get(end, end)) for start, end, _ in periods]
+    times = [[a + (b - a) * step // _STEPS for step in range(_STEPS + 1)] for a, b in spans]
     return np.array(times, dtype=np.int64).reshape(len(periods), _STEPS + 1)
 
 
