@@ -179,10 +179,11 @@ def test_a_history_that_gave_way_to_the_model_comes_back_until_it_is_forgotten()
     call(player, "close_log")
     assert (player.shown.opened, player.time_us) == (None, 3 * 3600e6)
     call(player, "edit", query="seed=7")
-    call(player, "reopen_history")
+    call(player, "reopen_history", run_time_us=7e9)
     assert (player.shown.log, player.source.title, player.time_us) == (history, "ours", 5e9)
     player.close_log()
-    call(player, "reopen_history")
+    assert player.time_us == 7e9
+    call(player, "reopen_history", run_time_us=0)
     assert player.shown.opened is None
 
 

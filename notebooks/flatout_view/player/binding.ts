@@ -61,7 +61,7 @@ export class Binding {
       closeLog: () => this.bridge?.call("close_log"),
       reopenHistory: async () => {
         await this.replay.pacer.answered;
-        this.bridge?.call("reopen_history");
+        this.bridge?.call("reopen_history", { run_time_us: this.replay.t_us });
       },
       onSettle: (t_us) => {
         if (t_us === this.agreed_us) return;

@@ -170,10 +170,11 @@ class Player(Replay):
         self._put(replace(self.shown, opened=None, title=""), "back")
         self._rest.now()
 
-    def do_reopen_history(self) -> None:
+    def do_reopen_history(self, run_time_us: float) -> None:
+        """The view gives its playhead, which may have moved too lately for `time_us` to know."""
         if self._history and self.shown.opened is None:
             title, log, time_us = self._history
-            self._run_time_us = int(self.time_us)
+            self._run_time_us = int(run_time_us)
             self._put(replace(self.shown, opened=log, title=title), "back")
             self.time_us = time_us
             self._rest.now()
