@@ -178,3 +178,11 @@ def test_each_wait_says_how_it_was_found_or_why_there_is_none():
     assert found.stations[0].method in text_of(root)
     overloaded = theory("factory")
     assert f"no formula: {overloaded.stations[-1].reason}" in text_of(drawn(overloaded))
+
+
+@pytest.mark.parametrize("interactive", [False, True])
+def test_a_drawn_answer_says_which_effort_is_a_guess(interactive):
+    model = load("factory", ["horizon=2d", "review.guessed=true"])
+    found = compare(model, ["review.servers=2"], runs=4)
+    assert found.verdict.startswith("The effort at review is a guess")
+    assert found.verdict in text_of(drawn(found, interactive=interactive))

@@ -43,7 +43,7 @@ def answer_html(
     )
     tables = folded("In figures", tables) if interactive and tables else tables
     details = answer.details() if interactive else []
-    first = [claim for claim in answer.claims() if claim not in details]
+    first = answer.opening() if interactive else [Claim(answer.verdict)]
     verdict = paragraph(worded([*first, *warnings]), "verdict")
     told = "".join(paragraph(claim.text, "text") for claim in details)
     more = folded("More on this answer", told) if told else ""
